@@ -1,0 +1,1 @@
+"""Runs Dataprep flows and Wrangle recipes on your own machine."""

@@ -1,0 +1,118 @@
+"""Every expected failure, as data that a terminal, an editor or an API can point with."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import ClassVar
+
+_EXCERPT_WIDTH = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A stretch of a text that a person wrote, by character offsets."""
+
+    text: str
+    start: int
+    end: int
+
+    @property
+    def line(self) -> int:
+        return self.text.count("\n", 0, self.start) + 1
+
+    def excerpt(self) -> str:
+        """The line, cut to a terminal's width, with the stretch underlined."""
+        line_start = self.text.rfind("\n", 0, self.start) + 1
+        line = self.text[line_start:].partition("\n")[0].replace("\t", " ")
+        offset = self.start - line_start
+        cut = max(0, offset - _EXCERPT_WIDTH // 2) if len(line) > _EXCERPT_WIDTH else 0
+        shown = line[cut : cut + _EXCERPT_WIDTH]
+        width = max(1, min(self.end - self.start, len(shown) - (offset - cut)))
+        before = f"{self.line:>4} | {'…' if cut else ''}"
+        after = "…" if cut + _EXCERPT_WIDTH < len(line) else ""
+        return f"{before}{shown}{after}\n{' ' * (len(before) + offset - cut)}{'^' * width}"
+
+
+class RiataError(Exception):
+    """Something that the person running a flow can put right.
+
+    Each layer fills in what it knows as the error passes through: a function knows the column,
+    the step its place, and the recipe its own name.
+    """
+
+    code: ClassVar[str] = "error"
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        hint: str | None = None,
+        place: Place | None = None,
+        column: str | None = None,
+        step: int | None = None,
+        verb: str | None = None,
+        recipe: str | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+        self.place = place
+        self.column = column
+        self.step = step
+        self.verb = verb
+        self.recipe = recipe
+
+    def __str__(self) -> str:
+        where = []
+        if self.recipe is not None:
+            where.append(f"recipe '{self.recipe}'")
+        if self.step is not None:
+            where.append(f"step {self.step}" + (f" ({self.verb})" if self.verb else ""))
+        headline = f"{', '.join(where)}: {self.message}" if where else self.message
+        parts = (headline, self.place.excerpt() if self.place else None, self.hint)
+        return "\n".join(part for part in parts if part)
+
+
+class RecipeError(RiataError):
+    """A recipe is not Wrangle, or asks for something that its table does not have."""
+
+    code = "recipe"
+
+
+class FlowError(RiataError):
+    """A flow folder or an export is damaged or incomplete."""
+
+    code = "flow"
+
+
+class InputError(RiataError):
+    """Data cannot be found or read."""
+
+    code = "input"
+
+
+class OutputError(RiataError):
+    """A result cannot be written."""
+
+    code = "output"
+
+
+class UsageError(RiataError):
+    """The arguments of a command or a call do not make sense together."""
+
+    code = "usage"
+
+
+def suggest(name: str, known: Iterable[str], kind: str) -> str | None:
+    """A hint that gives the nearest known name, or else lists a few. `kind` is a plural."""
+    from rapidfuzz import fuzz, process
+
+    names = list(known)
+    nearest = process.extractOne(
+        name, names, scorer=fuzz.ratio, processor=str.casefold, score_cutoff=60
+    )
+    if nearest:
+        return f"Did you mean '{nearest[0]}'?"
+    if not names:
+        return None
+    more = f" and {len(names) - 12} more" if len(names) > 12 else ""
+    return f"The {kind} are: {', '.join(names[:12])}{more}."

@@ -1,0 +1,1 @@
+"""Flows: their model, their folder, and the exports that they come from."""

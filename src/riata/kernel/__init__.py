@@ -1,0 +1,1 @@
+"""What each Wrangle function and step means, written once as Polars operations."""

@@ -1,0 +1,49 @@
+"""The names that new columns get."""
+
+import re
+from collections.abc import Iterable
+
+
+class Names:
+    """The names in use in a table. Two that differ only by case collide."""
+
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self._taken = {name.casefold() for name in taken}
+        self._last_number: dict[str, int] = {}
+
+    def claim(self, name: str) -> str:
+        """The name itself if it is free, or else with the lowest free number appended."""
+        if name.casefold() in self._taken:
+            return self.claim_numbered(name)
+        self._taken.add(name.casefold())
+        return name
+
+    def claim_numbered(self, stem: str) -> str:
+        folded = stem.casefold()
+        number = self._last_number.get(folded, 0) + 1
+        while f"{folded}{number}" in self._taken:
+            number += 1
+        self._last_number[folded] = number
+        self._taken.add(f"{folded}{number}")
+        return f"{stem}{number}"
+
+    def claim_pieces(self, source: str, count: int) -> list[str]:
+        """Names for the pieces that a split or an extract takes from a column."""
+        return [self.claim_numbered(source.rstrip("0123456789")) for _ in range(count)]
+
+
+def header_names(cells: Iterable[str | None], fallbacks: Iterable[str]) -> list[str]:
+    """Column names from a header row. An empty cell takes its fallback; repeats are numbered."""
+    cleaned = [re.sub(r"\s*[\r\n]+\s*", " ", (cell or "").lstrip("\ufeff").strip()) for cell in cells]
+    wanted = [cell or fallback for cell, fallback in zip(cleaned, fallbacks, strict=True)]
+    # A repeat must not take the name of a later column: `a, a, a1` keeps `a1` where it was.
+    numbering, seen, names = Names(wanted), set(), []
+    for name in wanted:
+        names.append(numbering.claim_numbered(name) if name.casefold() in seen else name)
+        seen.add(name.casefold())
+    return names
+
+
+def sanitize(name: str) -> str:
+    """Spaces become underscores, and other characters that are not letters or digits go."""
+    return re.sub(r"\W", "", re.sub(r"\s", "_", name.strip()))

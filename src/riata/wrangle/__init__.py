@@ -1,0 +1,1 @@
+"""Wrangle text and its syntax tree. Nothing here touches data."""
