@@ -1,0 +1,105 @@
+"""Which datasets and recipes each recipe reads."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from graphlib import CycleError, TopologicalSorter
+
+from riata.errors import FlowError, Place, RecipeError, suggest
+from riata.flows.model import Flow
+from riata.wrangle.parser import parse_recipe
+from riata.wrangle.tree import CURRENT_DATASET, Name, Step, Steps, String
+
+SIDE_TABLE_VERBS = frozenset({"join", "lookup", "union"})
+
+
+def steps_of(flow: Flow, recipe: str) -> Steps:
+    """A recipe's text, parsed."""
+    try:
+        return parse_recipe(flow.recipes[recipe].text)
+    except RecipeError as error:
+        error.recipe = recipe
+        raise
+
+
+def side_tables(steps: Steps) -> list[tuple[int, str, Place | None]]:
+    """Each table that an enabled step names in `with:`, with the step's number and the place."""
+    found = []
+    for number, step in enumerate(steps, start=1):
+        if isinstance(step, Step) and step.verb in SIDE_TABLE_VERBS and not step.disabled:
+            for item in step.parameters.get("with", ()):
+                match item:
+                    case Name(name=name) | String(value=name) if name != CURRENT_DATASET:
+                        found.append((number, name, item.place))
+    return found
+
+
+def inputs_of(flow: Flow, name: str) -> list[str]:
+    """What a recipe reads: its input, then its side tables. A dataset reads nothing."""
+    if name in flow.datasets:
+        return []
+    main = flow.recipes[name].input
+    inputs = [] if main is None else [main]
+    for number, table, place in side_tables(steps_of(flow, name)):
+        if table not in flow.datasets and table not in flow.recipes:
+            raise RecipeError(
+                f"the flow has no dataset or recipe '{table}'",
+                hint=suggest(table, [*flow.datasets, *flow.recipes], "datasets and recipes"),
+                recipe=name,
+                step=number,
+                place=place,
+            )
+        inputs.append(table)
+    return list(dict.fromkeys(inputs))
+
+
+def upstream_of(flow: Flow, names: Iterable[str]) -> list[str]:
+    """These nodes and all that they need, each after its inputs."""
+    inputs: dict[str, list[str]] = {}
+    pending = list(names)
+    for name in pending:
+        if name not in inputs:
+            inputs[name] = inputs_of(flow, name)
+            pending.extend(inputs[name])
+    return _ordered(inputs)
+
+
+def last_recipes(flow: Flow) -> list[str]:
+    """The flow's own recipes that nothing else reads."""
+    inner = {name for upstream in flow.upstream_flows for name in upstream.nodes}
+    read = {recipe.input for recipe in flow.recipes.values()}
+    for name in flow.recipes:
+        with suppress(RecipeError):  # a broken recipe fails when it is run, not here
+            read.update(table for _, table, _ in side_tables(steps_of(flow, name)))
+    return [name for name in flow.recipes if name not in read and name not in inner]
+
+
+def check_names(flow: Flow) -> None:
+    """Refuses a flow whose parts name something that it lacks. Recipe texts are not read."""
+    nodes = dict.fromkeys([*flow.datasets, *flow.recipes])
+    for name, recipe in flow.recipes.items():
+        if name in flow.datasets:
+            raise FlowError(f"'{name}' is both a dataset and a recipe", hint="Rename one of them.")
+        if recipe.input is not None and recipe.input not in nodes:
+            raise FlowError(
+                f"its input '{recipe.input}' is not a dataset or a recipe of the flow",
+                hint=suggest(recipe.input, nodes, "datasets and recipes"),
+                recipe=name,
+            )
+    named = [("an output", output.recipe) for output in flow.outputs]
+    named += [("a webhook", name) for hook in flow.webhooks for name in hook.recipes or ()]
+    for owner, name in named:
+        if name not in flow.recipes:
+            raise FlowError(
+                f"{owner} names '{name}', which is not a recipe of the flow",
+                hint=suggest(name, flow.recipes, "recipes"),
+            )
+
+
+def _ordered(inputs: Mapping[str, list[str]]) -> list[str]:
+    try:
+        return list(TopologicalSorter(inputs).static_order())
+    except CycleError as error:
+        raise FlowError(
+            f"recipes feed each other in a circle: {' -> '.join(error.args[1])}",
+            hint="Give one of them another input.",
+        ) from None

@@ -1,0 +1,195 @@
+"""A flow: datasets, the recipes that read them, and what becomes of the results."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from riata.errors import FlowError, suggest
+from riata.flows.outputs import FileDestination, Output, Part, TableDestination, Webhook
+from riata.flows.reading import Reading
+
+__all__ = [
+    "Connection",
+    "Dataset",
+    "FileDestination",
+    "Flow",
+    "Macro",
+    "Note",
+    "Output",
+    "Parameter",
+    "Recipe",
+    "Reference",
+    "Rule",
+    "Sharing",
+    "TableDestination",
+    "UpstreamFlow",
+    "Webhook",
+]
+
+
+class Parameter(Part, kw_only=True):
+    kind: Literal["variable", "timestamp", "date-range", "pattern"] = "variable"
+    default: str | None = None
+    override: str | None = None
+    choices: list[str] = []
+    follows: str | None = None
+    """Another parameter whose override or given value counts for this one too."""
+    options: dict[str, str] = {}
+    """What defines a timestamp, a date range or a pattern."""
+    ids: list[int] = []
+    override_id: int | None = None
+
+
+class Connection(Part, kw_only=True):
+    """What an export says of a database connection, which is never its address or password."""
+
+    database: str | None = None
+    description: str | None = None
+    options: dict[str, str] = {}
+    id: int | None = None
+
+
+class Dataset(Part, kw_only=True):
+    original_name: str | None = None
+    description: str | None = None
+    location: str | None = None
+    """Relative to the flow's folder, or a URL. `${name}` is a placeholder and `$$` a dollar."""
+    database: str | None = None
+    connection: str | None = None
+    project: str | None = None
+    table_path: list[str] = []
+    """What holds the table: a project and a dataset, or a schema."""
+    table: str | None = None
+    filter: str | None = None
+    sql: str | None = None
+    read: Reading = Reading()
+    steps: str = ""
+    """Wrangle for the parsing that `read` cannot express."""
+    columns: dict[str, str] = {}
+    """Recorded names and types, in order, of the table as `read` delivers it."""
+    native_types: list[str] = []
+    """The database's own types of those columns."""
+    infer_types: bool = True
+    id: int | None = None
+    node_id: int | None = None
+    script_id: int | None = None
+    position: tuple[int, int] | None = None
+
+
+class Rule(Part, kw_only=True):
+    """A data-quality rule."""
+
+    check: str
+    parameters: dict[str, str] = {}
+    """Each is Wrangle source, as it would follow the parameter's name in a step."""
+    comment: str | None = None
+    id: int | None = None
+
+
+class Sharing(Part, kw_only=True):
+    """The name under which other flows could refer to a recipe."""
+
+    name: str | None = None
+    description: str | None = None
+    id: int | None = None
+
+
+class Recipe(Part, kw_only=True):
+    original_name: str | None = None
+    description: str | None = None
+    input: str | None = None
+    text: str = ""
+    """Wrangle. It is parsed only when run, so that a broken recipe fails only then."""
+    unused_inputs: list[str] = []
+    """Datasets and recipes that were connected to it, though no step reads them."""
+    rules: list[Rule] = []
+    shared_as: Sharing | None = None
+    sample_limit: int | None = None
+    id: int | None = None
+    script_id: int | None = None
+    position: tuple[int, int] | None = None
+
+
+class Macro(Part, kw_only=True):
+    description: str | None = None
+    parameters: dict[str, str | None] = {}
+    """Each one's default, as Wrangle source."""
+    text: str = ""
+    id: int | None = None
+
+
+class Note(Part, kw_only=True):
+    text: str
+    id: int | None = None
+    position: tuple[int, int] | None = None
+    size: tuple[int, int] | None = None
+
+
+class Reference(Part, kw_only=True):
+    """A place where this flow read another flow's recipe."""
+
+    target: str
+    id: int | None = None
+    position: tuple[int, int] | None = None
+
+
+class UpstreamFlow(Part, kw_only=True):
+    """A flow that this one refers to. Its nodes are copied in; its outputs never run from here."""
+
+    name: str
+    description: str | None = None
+    nodes: list[str] = []
+    outputs: list[Output] = []
+    webhooks: list[Webhook] = []
+    notes: list[Note] = []
+    settings: dict[str, str] = {}
+    id: int | None = None
+
+
+class Flow(Part, kw_only=True):
+    name: str
+    description: str | None = None
+    publish: bool = True
+    trailing_zeros: Literal["keep", "drop", "drop-changed"] = "keep"
+    date_order: Literal["month-first", "day-first"] = "month-first"
+    """For dates that the data cannot settle."""
+    parameters: dict[str, Parameter] = {}
+    connections: dict[str, Connection] = {}
+    datasets: dict[str, Dataset] = {}
+    recipes: dict[str, Recipe] = {}
+    """No recipe has the name of a dataset."""
+    macros: dict[str, Macro] = {}
+    outputs: list[Output] = []
+    webhooks: list[Webhook] = []
+    notes: list[Note] = []
+    references: list[Reference] = []
+    upstream_flows: list[UpstreamFlow] = []
+    id: int | None = None
+    exported: dict[str, str] = {}
+    """Which product wrote the export, and when."""
+    settings: dict[str, str] = {}
+    """Dataprep's own switches, which change no result."""
+
+    def find_dataset(self, name: str) -> str:
+        """The key of the dataset that has this name, or had it in the export."""
+        return _find(name, self.datasets, "dataset")
+
+    def find_recipe(self, name: str) -> str:
+        """The key of the recipe that has this name, or had it in the export."""
+        return _find(name, self.recipes, "recipe")
+
+
+def _find(name: str, nodes: Mapping[str, Dataset | Recipe], kind: str) -> str:
+    if name in nodes:
+        return name
+    matches = [key for key, node in nodes.items() if (node.original_name or key) == name]
+    matches = matches or [
+        key for key, node in nodes.items() if (node.original_name or key).strip() == name.strip()
+    ]
+    if len(matches) > 1:
+        raise FlowError(
+            f"{len(matches)} {kind}s were called '{name}' in the export",
+            hint=f"Name one of: {', '.join(matches)}.",
+        )
+    if not matches:
+        raise FlowError(f"the flow has no {kind} '{name}'", hint=suggest(name, nodes, f"{kind}s"))
+    return matches[0]

@@ -1,0 +1,85 @@
+"""Where a flow's results go, and who is told."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+FileFormat = Literal["csv", "json", "parquet", "avro", "excel", "hyper"]
+Compression = Literal["none", "gzip", "bzip2", "snappy"]
+
+
+class Part(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A part of `flow.yaml`, whose keys are written in the order of the fields."""
+
+
+class FileDestination(Part, kw_only=True):
+    path: str
+    """Relative to the flow's folder, or a URL. It may hold `${name}` placeholders."""
+    action: Literal["create", "append", "replace"] = "replace"
+    """`create` writes beside earlier results, under a name with a counter."""
+    format: FileFormat | None = None
+    """Left out, the extension decides. So it does for `delimiter` and `compression`."""
+    header: bool = True
+    delimiter: str | None = None
+    quotes: Literal["needed", "all"] = "needed"
+    compression: Compression | None = None
+    single_file: bool = True
+    include_mismatches: bool = True
+    connection: str | None = None
+    options: dict[str, str] = {}
+    id: int | None = None
+
+
+class TableDestination(Part, kw_only=True):
+    table: str
+    table_path: list[str] = []
+    """What holds the table: a project and a dataset, or a schema."""
+    database: str | None = None
+    connection: str | None = None
+    action: Literal["create", "create-empty", "append", "truncate", "replace", "merge"] = "replace"
+    options: dict[str, str] = {}
+    id: int | None = None
+
+
+class SqlScript(Part, kw_only=True):
+    sql: str
+    when: Literal["before", "after"] = "after"
+    database: str | None = None
+    connection: str | None = None
+    id: int | None = None
+
+
+class Output(Part, kw_only=True):
+    recipe: str
+    name: str | None = None
+    description: str | None = None
+    trigger: Literal["manual", "scheduled"] = "manual"
+    files: list[FileDestination] = []
+    tables: list[TableDestination] = []
+    sql_scripts: list[SqlScript] = []
+    profile: bool = False
+    ignore_recipe_errors: bool = False
+    """As the export had it. A broken step fails the run all the same."""
+    check_schema_drift: bool = False
+    schema_drift: dict[str, str] = {}
+    engine: str | None = None
+    dataflow: dict[str, str] = {}
+    spark: dict[str, str] = {}
+    id: int | None = None
+    position: tuple[int, int] | None = None
+
+
+class Webhook(Part, kw_only=True):
+    name: str
+    enabled: bool = True
+    url: str
+    method: str = "post"
+    headers: dict[str, str] = {}
+    body: str = ""
+    event: str = "onJobDone"
+    recipes: list[str] | None = None
+    """Those whose jobs fire it; left out, all do."""
+    signed: bool = False
+    verify_tls: bool = True
+    retry: bool = False
+    id: int | None = None
