@@ -1,0 +1,185 @@
+"""Types of text columns that no step has set. A sample proposes them; all the data decides.
+
+A guess is only worked out when a step asks for it. Three things about it can depend on cells beyond
+the sample: whether whole numbers stay whole (watched for as the job runs), the order of day and
+month, and a column that is empty so far (each settled by a query that stops as soon as it knows).
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+import polars as pl
+
+from riata.kernel import inference
+from riata.kernel.dates import DateFormat
+from riata.kernel.inference import Sample
+from riata.kernel.lowering import Request
+from riata.kernel.plan import Operation
+from riata.kernel.planning import Planning
+from riata.kernel.types import FLOAT, INTEGER, STRING, Type, datetime_type
+
+_ENOUGH_CELLS = 200  # of a column that is empty in the sample
+_CLEAR_LEAD = 20  # cells that fit one order of day and month, beyond those that fit the other
+
+
+@dataclass(eq=False)
+class Guess:
+    planning: Planning
+    key: str
+    name: str
+    origin: Operation
+    slot: str
+    hint: Type | None = None
+    """A type that the column was given before. It holds as long as most cells fit it."""
+    firm: bool = False
+    """The hint was set by a step, so it is taken to the letter and never revised."""
+    parents: Sequence[Label] = ()
+    """The labels of the columns that this one was made from."""
+    _sample: Sample | None = field(default=None, repr=False)
+    _type: Type | None = field(default=None, repr=False)
+
+    @property
+    def type(self) -> Type:
+        if self._type is None:
+            self._type = self._decide()
+        return self._type
+
+    @property
+    def known_type(self) -> Type | None:
+        """What can be said without looking at any cells."""
+        return self._type or self.hint
+
+    @property
+    def is_firm(self) -> bool:
+        return self.firm and self.type == self.hint
+
+    @property
+    def sample(self) -> Sample:
+        take_samples([self])
+        assert self._sample is not None
+        return self._sample
+
+    def date_format(self) -> DateFormat | None:
+        """The best way to read the cells as dates, whatever the column's type."""
+        format = inference.infer_date_format(self.sample)
+        return format and self._settle_order(format, recorded=False)
+
+    def _decide(self) -> Type:
+        hint, sample = self.hint, self.sample
+        if hint and self.firm and _mostly_fits(sample, hint):
+            return hint
+        if hint and hint.format:
+            hint = datetime_type(replace(hint.format, any_clock=True))
+        hinted = hint is not None and _mostly_fits(sample, hint)
+        type = hint if hint and hinted else inference.infer(sample)
+        if type == INTEGER:
+            fractions = self.key in self.planning.disproved or inference.has_fractions(sample)
+            return FLOAT if fractions else INTEGER
+        if type.format:
+            return datetime_type(self._settle_order(type.format, recorded=hinted))
+        return type
+
+    def _settle_order(self, format: DateFormat, *, recorded: bool) -> DateFormat:
+        other = format.swapped()
+        if other is None:
+            return format
+        fitting = [inference.count_fitting(self.sample, datetime_type(f)) for f in (format, other)]
+        lead = fitting[0] - fitting[1]
+        if abs(lead) < _CLEAR_LEAD and not self.planning.sampler.is_whole(self.origin):
+            lead = self._lead_in_all_rows(format, other)
+        if lead or recorded:
+            return format if lead >= 0 else other
+        day_first = self._inherited_day_first()
+        if day_first is None:
+            day_first = self.planning.settings.day_first
+            self.planning.note(
+                f"no date in {_quoted(self.name)} shows whether day or month comes first; they "
+                f"were read {'day' if day_first else 'month'} first, as date_order says"
+            )
+        return format if _is_day_first(format) == day_first else other
+
+    def _lead_in_all_rows(self, format: DateFormat, other: DateFormat) -> int:
+        lead = 0
+        cell = pl.col("0")
+        vote = format.fits(cell).cast(pl.Int64) - other.fits(cell).cast(pl.Int64)
+
+        def consume(batch: pl.DataFrame) -> bool:
+            nonlocal lead
+            running = batch.select(vote.fill_null(0).cum_sum() + lead).to_series()
+            clear = running.filter(running.abs() >= _CLEAR_LEAD)
+            lead = clear[0] if len(clear) else running[-1] if len(running) else lead
+            return len(clear) > 0
+
+        self.planning.scan(Request(self.origin, [self.slot]), consume)
+        return lead
+
+    def _inherited_day_first(self) -> bool | None:
+        """The order in the nearest column that this one comes from and that has one."""
+        ancestors: list[Label] = list(self.parents)
+        seen = set(ancestors)
+        for label in ancestors:
+            if isinstance(label, Guess) and label._type is None:
+                ancestors.extend(parent for parent in label.parents if parent not in seen)
+                seen.update(label.parents)
+        # Oldest first, so that each finds its parents decided and none of them recurses.
+        formats = [type_of(label).format for label in reversed(ancestors)]
+        ordered = [format for format in reversed(formats) if format and format.swapped()]
+        return _is_day_first(ordered[0]) if ordered else None
+
+
+Label = Type | Guess
+
+
+def type_of(label: Label) -> Type:
+    return label.type if isinstance(label, Guess) else label
+
+
+def take_samples(labels: Iterable[Label]) -> None:
+    """Samples many columns at once, so that those that start out empty share one query."""
+    by_origin = defaultdict(list)
+    for label in dict.fromkeys(labels):
+        if isinstance(label, Guess) and label._sample is None:
+            by_origin[label.origin].append(label)
+    for origin, guesses in by_origin.items():
+        planning = guesses[0].planning
+        columns = planning.sampler.columns(origin, [guess.slot for guess in guesses])
+        samples = {slot: inference.sample_of(cells.to_list()) for slot, cells in columns.items()}
+        empty = {guess.slot for guess in guesses if not samples[guess.slot] and guess.hint != STRING}
+        if empty and not planning.sampler.is_whole(origin):
+            samples |= _first_present_cells(planning, Request(origin, sorted(empty)))
+        for guess in guesses:
+            guess._sample = samples[guess.slot]
+
+
+def _first_present_cells(planning: Planning, request: Request) -> dict[str, Sample]:
+    found: list[Counter[str]] = [Counter() for _ in request.slots]
+
+    def consume(batch: pl.DataFrame) -> bool:
+        for sample, cells in zip(found, batch.iter_columns(), strict=True):
+            if lacking := _ENOUGH_CELLS - sample.total():
+                sample.update(inference.sample_of(cells.filter(cells != "")[:lacking].to_list()))
+        return all(sample.total() == _ENOUGH_CELLS for sample in found)
+
+    planning.scan(request, consume)
+    return dict(zip(request.slots, found, strict=True))
+
+
+def _mostly_fits(sample: Sample, type: Type) -> bool:
+    readings = [type]
+    if type == INTEGER:
+        readings = [FLOAT]
+    elif type.format and (swapped := type.format.swapped()):
+        readings.append(datetime_type(swapped))
+    fitting = max(inference.count_fitting(sample, reading) for reading in readings)
+    return fitting * 2 >= sum(sample.values())
+
+
+def _is_day_first(format: DateFormat) -> bool:
+    return format.tokens[0] == "dd"
+
+
+def _quoted(name: str) -> str:
+    return f"'{name}'" if name else "a formula's text"

@@ -1,0 +1,139 @@
+"""Which type a sample of cells suggests."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import cache
+
+from riata.kernel import jsontext
+from riata.kernel.dates import ANY_CLOCK, DateFormat
+from riata.kernel.scalars import FRACTIONAL
+from riata.kernel.types import (
+    ARRAY,
+    BOOL,
+    FLOAT,
+    INTEGER,
+    MAP,
+    SHAPES,
+    STRING,
+    Type,
+    datetime_type,
+)
+from riata.wrangle import shapes
+
+Sample = Mapping[str, int]
+"""Present cells without surrounding space, and how often each occurs."""
+
+_SHARE = 0.75  # a type must fit more than this share of the cells
+_WHOLE = re.compile("[+-]?[0-9]+")
+_FRACTIONAL = re.compile(FRACTIONAL)
+_DATE_SHAPE = re.compile(r"(?:[A-Za-z]{3,9}[ ,./-]+){0,2}[0-9]{1,4}(?:[ ,./:-].{2,40})?")
+_DATE_FORMATS = [
+    *("yyyy*mm*dd", "mm*dd*yyyy", "dd*mm*yyyy", "mm*dd*yy", "dd*mm*yy", "yy*mm*dd"),
+    *("shortMonth*dd*yyyy", "dd*shortMonth*yyyy", "dd*shortMonth*yy", "shortMonth*dd*yy"),
+    *("yyyy*shortMonth*dd", "yyyy*dd*mm", "shortMonth*yyyy", "yyyy-mm", "mm/yyyy", "HH:MM"),
+    *("shortDayOfWeek*dd*shortMonth*yyyy", "shortDayOfWeek*shortMonth*dd*yyyy"),
+]
+_DIGIT_DATE_FORMATS = ["yyyymmdd", "yyyy", "yyyymm", "yyyymmddHHMMSS", "mmddyyyy", "shortMonth"]
+_INFERRED_SHAPES = ["Emailaddress", "Ipaddress", "Url", "Phone", "Gender", "State"]
+
+
+def sample_of(cells: list[str | None]) -> Sample:
+    return Counter(map(str.strip, filter(None, cells)))
+
+
+def infer(sample: Sample) -> Type:
+    """The type that fits most cells, and the more specific on a tie. Dates read month first."""
+    total = sum(sample.values())
+    if total and _mostly_codes(sample, total):
+        return STRING
+    best, most = STRING, int(total * _SHARE)
+    for candidate in _candidates(sample):
+        if most == total:
+            break
+        if (count := count_fitting(sample, candidate, beat=most)) > most:
+            best, most = candidate, count
+    return datetime_type(_with_clock(best.format, sample)) if best.format else best
+
+
+def infer_date_format(sample: Sample) -> DateFormat | None:
+    """The format that fits most cells, however few, for a column that is used as a date."""
+    best, most = None, 0
+    for candidate in map(_date_type, [*_DATE_FORMATS, *_DIGIT_DATE_FORMATS]):
+        if (count := count_fitting(sample, candidate, beat=most)) > most:
+            best, most = candidate.format, count
+    return best and _with_clock(best, sample)
+
+
+def count_fitting(sample: Sample, type: Type, beat: int = -1) -> int:
+    """How many cells fit the type. Gives up, with a lower count, once that cannot top `beat`."""
+    fits = _test(type)
+    count = sum(sample.values())
+    for cell, times in sample.items():
+        if not fits(cell):
+            count -= times
+            if count <= beat:
+                break
+    return count
+
+
+def has_fractions(sample: Sample) -> bool:
+    return any(map(_FRACTIONAL.fullmatch, sample))
+
+
+def _candidates(sample: Sample) -> Iterator[Type]:
+    yield from (INTEGER, FLOAT, BOOL, ARRAY, MAP)
+    dated = sum(times for cell, times in sample.items() if _DATE_SHAPE.fullmatch(cell))
+    if dated > sum(sample.values()) * _SHARE:
+        yield from map(_date_type, _DATE_FORMATS)
+    yield from map(Type, _INFERRED_SHAPES)
+
+
+def _mostly_codes(sample: Sample, total: int) -> bool:
+    """Digits with leading zeros are codes, not numbers."""
+    codes = sum(n for cell, n in sample.items() if cell[:1] == "0" != cell and cell.isdigit())
+    return codes * 2 > total
+
+
+def _is_integer(cell: str) -> bool:
+    if not _WHOLE.fullmatch(cell):
+        return False
+    return len(cell) < 19 or (len(cell) < 21 and -(2**63) <= int(cell) < 2**63)
+
+
+@cache
+def _date_type(format: str) -> Type:
+    return datetime_type(replace(DateFormat.of_type(format), any_clock=True))
+
+
+@cache
+def _test(type: Type) -> Callable[[str], object]:
+    if type.format:
+        return type.format.matcher().fullmatch
+    if type.name in SHAPES:
+        return re.compile(SHAPES[type.name]).fullmatch
+    words = {*shapes.TRUE_WORDS, *shapes.FALSE_WORDS}
+    tests: dict[Type, Callable[[str], object]] = {
+        INTEGER: _is_integer,
+        FLOAT: lambda cell: _is_integer(cell) or _FRACTIONAL.fullmatch(cell),
+        BOOL: lambda cell: cell.lower() in words,
+        ARRAY: lambda cell: cell[:1] == "[" and jsontext.python_tokens(cell) is not None,
+        MAP: lambda cell: cell[:1] == "{" and jsontext.python_tokens(cell) is not None,
+    }
+    return tests.get(type, lambda cell: True)
+
+
+def _with_clock(format: DateFormat, sample: Sample) -> DateFormat:
+    """The format with every part of a time that the sample shows, so that none is lost."""
+    if format.is_digits:
+        return format
+    clocks = filter(None, map(re.compile(ANY_CLOCK + "$").search, sample))
+    seen = {part for clock in clocks for part, text in clock.groupdict().items() if text}
+    if not seen:
+        return format
+    clock = "hh:MM" if "half" in seen else "HH:MM"
+    for part, tokens in [("second", ":SS"), ("fraction", ".sss"), ("half", "*a"), ("zone", "X")]:
+        clock += tokens if part in seen else ""
+    date = (*format.tokens, "*") if format.has_date else ()
+    return replace(format, tokens=(*date, *DateFormat.of_type(clock).tokens))

@@ -1,0 +1,117 @@
+"""JSON as raw tokens.
+
+Polars' own JSON readers respell numbers and merge `1` with `"1"`, so arrays and objects are only
+ever cut into the stretches of text that their values occupy, and glued together again.
+"""
+
+import json
+
+import polars as pl
+
+from riata.kernel.distinct import per_distinct
+
+NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
+TOKENS = pl.List(pl.String)
+
+_NATIVE_DEPTH = 6
+_STRING = r'"(?:[^"\\]|\\.)*"'
+_GAP = r"[ \t\r\n]*"
+_ESCAPES = {char: json.dumps(char)[1:-1] for char in ['"', "\\", *map(chr, range(32))]}
+
+
+def _nested(depth: int) -> str:
+    deeper = f"|{_nested(depth - 1)}" if depth > 1 else ""
+    return rf'[\[{{](?:[^\[\]{{}}"]|{_STRING}{deeper})*[\]}}]'
+
+
+_TOKEN = f"(?:{_STRING}|{NUMBER}|true|false|null|{_nested(_NATIVE_DEPTH)})"
+
+
+def elements(text: pl.Expr) -> pl.Expr:
+    """An array's tokens, or null where the text is not an array."""
+    return _tokens(text, "[", _TOKEN, "]")
+
+
+def members(text: pl.Expr) -> pl.Expr:
+    """An object's tokens as key, value, key, value, or null where the text is not an object."""
+    return _tokens(text, "{", f"{_STRING}{_GAP}:{_GAP}{_TOKEN}", "}")
+
+
+def keys(members: pl.Expr) -> pl.Expr:
+    """An object's keys as plain text."""
+    return members.list.gather_every(2).list.eval(unquote(pl.element()))
+
+
+def values(members: pl.Expr) -> pl.Expr:
+    return members.list.gather_every(2, offset=1)
+
+
+def member(members: pl.Expr, key: str, known_keys: pl.Expr | None = None) -> pl.Expr:
+    """The token under a key. Pass `keys(members)` as a column when asking for several."""
+    hits = (keys(members) if known_keys is None else known_keys).list.eval(pl.element() == key)
+    position = pl.when(hits.list.any()).then(hits.list.arg_max())
+    return members.list.get(position.cast(pl.Int64) * 2 + 1, null_on_oob=True)
+
+
+def quote(text: pl.Expr) -> pl.Expr:
+    return pl.concat_str(pl.lit('"'), text.str.replace_many(_ESCAPES), pl.lit('"'))
+
+
+def unquote(token: pl.Expr) -> pl.Expr:
+    """A token as a cell: a string loses its quotes, `null` is null, and the rest stays as it is."""
+    bare = token.str.strip_prefix('"').str.strip_suffix('"')
+    escaped = pl.when(token.str.contains("\\", literal=True)).then(token)
+    return (
+        pl.when(token.str.starts_with('"'))
+        .then(pl.coalesce(escaped.str.json_path_match("$"), bare))
+        .when(token != "null")
+        .then(token)
+    )
+
+
+def array_text(tokens: pl.Expr) -> pl.Expr:
+    joined = tokens.list.eval(pl.element().fill_null("null")).list.join(",")
+    return pl.concat_str(pl.lit("["), joined, pl.lit("]"))
+
+
+def object_text(members: pl.Expr) -> pl.Expr:
+    """The inverse of `members`."""
+    token = pl.element()
+    after = pl.when(token.is_null().cum_count() % 2 == 1).then(pl.lit(":")).otherwise(pl.lit(","))
+    joined = members.list.eval(token.fill_null("null") + after).list.join("")
+    return pl.concat_str(pl.lit("{"), joined.str.strip_suffix(","), pl.lit("}"))
+
+
+def without_keys(members: pl.Expr, unwanted: list[str]) -> pl.Expr:
+    token = pl.element()
+    key = pl.when(token.cum_count() % 2 == 1).then(token).otherwise(token.shift())
+    return members.list.eval(token.filter(~unquote(key).is_in(unwanted)))
+
+
+def _tokens(text: pl.Expr, opening: str, item: str, closing: str) -> pl.Expr:
+    whole = rf"\A\{opening}{_GAP}(?:{item}{_GAP}(?:,{_GAP}{item}{_GAP})*)?\{closing}\z"
+    text = text.str.strip_chars()
+    shallow = text.str.contains(whole)
+    perhaps_deep = ~shallow & text.str.starts_with(opening) & text.str.ends_with(closing)
+    return (
+        pl.when(shallow)
+        .then(text.str.slice(1).str.extract_all(_TOKEN))
+        .otherwise(per_distinct(python_tokens, pl.when(perhaps_deep).then(text), dtype=TOKENS))
+    )
+
+
+def python_tokens(text: str) -> list[str] | None:
+    """The tokens of one array or object of any depth, or None if the text is neither."""
+    import msgspec
+
+    try:
+        parsed = msgspec.json.decode(text, type=list[msgspec.Raw] | dict[str, msgspec.Raw])
+    except (msgspec.DecodeError, RecursionError):
+        return None
+    if isinstance(parsed, list):
+        return [str(token, "utf-8") for token in parsed]
+    return [
+        token
+        for key, value in parsed.items()
+        for token in (json.dumps(key, ensure_ascii=False), str(value, "utf-8"))
+    ]

@@ -1,0 +1,103 @@
+"""What all the recipes of one attempt at a run share while they are planned."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Set as AbstractSet
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from itertools import count
+from typing import TYPE_CHECKING, NamedTuple
+
+import polars as pl
+
+from riata.kernel.lowering import Request, by_position
+from riata.kernel.sampling import Sampler
+from riata.kernel.tally import Loss
+
+if TYPE_CHECKING:
+    from riata.kernel.table import Table
+
+Consumer = Callable[[pl.DataFrame], bool]
+"""Takes batches in order, with columns named by position, and returns True once it has enough."""
+Query = Callable[[Request, Consumer], None]
+
+
+class NeedsData(Exception):
+    """A step's columns depend on data, and the plan is being checked without any."""
+
+
+class Macro(NamedTuple):
+    id: int | None
+    defaults: Mapping[str, str | None]
+    """Each parameter, with its default as Wrangle source."""
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """What stays the same however often a run is planned, and wherever it runs."""
+
+    parameters: Mapping[str, str] = field(default_factory=dict)
+    macros: Mapping[str, Macro] = field(default_factory=dict)
+    day_first: bool = False
+    """How to read dates when the data cannot say."""
+    now: datetime = field(default_factory=lambda: datetime.now(UTC))
+    seed: int = 0
+
+
+class Planning:
+    def __init__(
+        self,
+        settings: Settings,
+        side_table: Callable[[str], Table],
+        query: Query | None,
+        disproved: AbstractSet[str] = frozenset(),
+    ) -> None:
+        """`disproved` holds the guesses that earlier attempts found to be wrong."""
+        self.settings, self.side_table, self.disproved = settings, side_table, disproved
+        self.sampler = Sampler()
+        self.notes: list[str] = []
+        self.recipe, self.step = "", 0
+        self._query = query
+        self._slots, self._serials = count(), count()
+
+    @property
+    def has_data(self) -> bool:
+        return self._query is not None
+
+    def enter(self, recipe: str, step: int) -> None:
+        self.recipe, self.step, self._serials = recipe, step, count()
+
+    def new_slot(self) -> str:
+        return f"c{next(self._slots)}"
+
+    def new_key(self) -> str:
+        """Names something in the current step, the same way each time the run is planned."""
+        return f"{self.recipe}/{self.step}/{next(self._serials)}"
+
+    def loss(self, column: str, reason: str) -> Loss:
+        return Loss(self.recipe, self.step, column, reason)
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def scan(self, request: Request, consume: Consumer) -> None:
+        """Feeds all the rows to `consume`, from the sample if that is all there is."""
+        if self._query and not self.sampler.is_whole(request.operation):
+            self._query(request, consume)
+        else:
+            sample = pl.LazyFrame(self.sampler.columns(*request))
+            consume(by_position(sample, request.slots).collect(engine="in-memory"))
+
+    def fetch(self, request: Request, limit: int) -> Sequence[tuple[str | None, ...]]:
+        """The first rows of some text slots."""
+        rows: list[tuple[str | None, ...]] = []
+
+        def consume(batch: pl.DataFrame) -> bool:
+            rows.extend(batch.head(limit - len(rows)).rows())
+            return len(rows) == limit
+
+        self.scan(request, consume)
+        return rows

@@ -1,0 +1,60 @@
+"""The plan run on the first rows of each source, as far as planning has questions about it."""
+
+from collections.abc import Iterable
+
+import polars as pl
+
+from riata.kernel.compute import Compute, in_layers, with_layer
+from riata.kernel.lowering import required, upstream_first
+from riata.kernel.plan import Operation, Rows, Scan
+
+SAMPLE_ROWS = 1000
+
+
+class Sampler:
+    def __init__(self) -> None:
+        self._columns: dict[Operation, dict[str, pl.Series]] = {}
+        self._whole: set[Operation] = set()
+
+    def columns(self, operation: Operation, slots: Iterable[str]) -> dict[str, pl.Series]:
+        self._reach(operation)
+        known = self._columns[operation]
+        slots = list(slots)
+        if isinstance(operation, Compute) and (unknown := set(slots) - known.keys()):
+            assignments, given = operation.closure(unknown, known)
+            known.update(self.columns(operation.inputs[0], given - known.keys()))
+            rows = _rows({slot: known[slot] for slot in given})
+            for layer in in_layers(assignments):
+                rows = with_layer(rows, layer)
+            known.update(rows.frame.collect(engine="in-memory").to_dict())
+        return {slot: known[slot] for slot in slots}
+
+    def is_whole(self, operation: Operation) -> bool:
+        """Whether the sample is all of the operation's rows, so that no query is needed."""
+        self._reach(operation)
+        return operation in self._whole
+
+    def _reach(self, end: Operation) -> None:
+        for operation in upstream_first([end], skip=self._columns):
+            whole = self._whole.issuperset(operation.inputs)
+            if isinstance(operation, Compute):
+                self._columns[operation] = {}
+            else:
+                frame = self._run(operation)
+                whole = whole and frame.height <= SAMPLE_ROWS
+                self._columns[operation] = frame.head(SAMPLE_ROWS).to_dict()
+            if whole:
+                self._whole.add(operation)
+
+    def _run(self, operation: Operation) -> pl.DataFrame:
+        if isinstance(operation, Scan):
+            head = operation.source.head(SAMPLE_ROWS + 1).to_dict()
+            return pl.DataFrame({slot: head[name] for slot, name in operation.columns.items()})
+        wanted = set(operation.slots)
+        inputs = zip(operation.inputs, required(operation, wanted), strict=True)
+        rows = operation.apply([_rows(self.columns(*request)) for request in inputs], wanted)
+        return rows.in_order().head(SAMPLE_ROWS + 1).collect(engine="in-memory")
+
+
+def _rows(columns: dict[str, pl.Series]) -> Rows:
+    return Rows(pl.DataFrame(columns).lazy())

@@ -1,0 +1,86 @@
+"""What a run notices in passing: cells that were lost, and guesses that the data contradicts."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from threading import Lock
+
+import polars as pl
+
+from riata.kernel.scalars import FRACTIONAL
+from riata.kernel.source import Replan
+
+_EXAMPLES = 3
+_EXAMPLE_LENGTH = 60
+
+
+@dataclass(frozen=True, order=True)
+class Loss:
+    """A way in which cells can go missing, and where."""
+
+    recipe: str
+    step: int
+    """0 for what happens on the way out."""
+    column: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A guess that a lost cell disproves: any lost cell, or only one with a fraction."""
+
+    key: str
+    fractions_only: bool = False
+
+
+@dataclass(frozen=True)
+class Watch:
+    """Looks at the rows where an assignment gives null though `original` held something."""
+
+    original: str
+    dtype: pl.DataType
+    concern: Loss | Doubt
+
+
+@dataclass
+class Lost:
+    """Counts merge by addition and examples by taking the least, so batching cannot show."""
+
+    cells: int = 0
+    examples: list[str] = field(default_factory=list)
+
+    def add(self, cells: int, examples: list[str]) -> None:
+        self.cells += cells
+        self.examples = sorted({*self.examples, *examples})[:_EXAMPLES]
+
+
+class Tally:
+    def __init__(self, *, stop_when_disproved: bool) -> None:
+        self.losses: dict[Loss, Lost] = {}
+        self.disproved: set[str] = set()
+        self._stop_when_disproved = stop_when_disproved
+        self._lock = Lock()
+
+    def tap(self, expr: pl.Expr, watch: Watch) -> pl.Expr:
+        def on_batch(batch: list[pl.Series]) -> pl.Series:
+            result, original = batch
+            if result.null_count() > original.null_count():
+                self._notice(watch.concern, original.filter(result.is_null()).cast(pl.String))
+            return result
+
+        columns = [expr, pl.col(watch.original)]
+        return pl.map_batches(columns, on_batch, watch.dtype, is_elementwise=True)  # type: ignore[arg-type]
+
+    def _notice(self, concern: Loss | Doubt, cells: pl.Series) -> None:
+        cells = cells.filter(cells != "")
+        if cells.is_empty():
+            return
+        if isinstance(concern, Loss):
+            examples = cells.unique().sort().head(_EXAMPLES).to_list()
+            with self._lock:
+                lost = self.losses.setdefault(concern, Lost())
+                lost.add(len(cells), [cell[:_EXAMPLE_LENGTH] for cell in examples])
+        elif not concern.fractions_only or cells.str.contains(rf"\A\s*(?:{FRACTIONAL})\s*\z").any():
+            self.disproved.add(concern.key)
+            if self._stop_when_disproved:
+                raise Replan
