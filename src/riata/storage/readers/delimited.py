@@ -1,0 +1,234 @@
+"""CSV and its kin, block by block: Polars reads the tidy blocks, and Python's `csv` the rest."""
+
+import codecs
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from riata.flows.reading import Reading
+from riata.kernel.source import SOURCE_ROW, Replan, SourceColumn
+from riata.storage.readers.ahead import read_ahead
+from riata.storage.readers.layout import Layout
+from riata.storage.readers.table import Oddity, Scan, Table, column_names
+from riata.storage.readers.text import Blocks, Text
+from riata.storage.readers.tolerant import UnclearQuote, split_lines
+
+if TYPE_CHECKING:
+    from riata.storage.readers.guard import Rows, Shape
+
+BULK_BYTES = 2 << 20
+"""Up to here `csv` is done before numpy, which the guard needs, has been imported."""
+MIN_NATIVE_BYTES = 16 << 10
+
+_COMMA_NUMBER = r"^[-+]?(?:[0-9]+|[1-9][0-9]{0,2}(?:[. \u00a0\u202f][0-9]{3})+)(?:,[0-9]+)?$"
+
+
+@dataclass(frozen=True, slots=True)
+class _Tidy:
+    """A block that has passed the guard."""
+
+    data: bytes
+    shape: "Shape"
+    line: int
+    row: int
+
+
+@dataclass(frozen=True, slots=True)
+class _Parsed:
+    frame: pl.DataFrame
+    oddities: list[tuple[Oddity, int, int]]
+    """Each with its first line and its count."""
+
+
+class DelimitedTable(Table):
+    def __init__(self, text: Text, layout: Layout, reading: Reading) -> None:
+        self.name, self.size, self.notes = text.name, text.file.size, layout.notes
+        self._text, self._layout, self._dialect = text, layout, layout.dialect
+        self._decimal_comma = reading.decimal == ","
+        self._width = len(layout.header)
+        self._fields = self._width + layout.trailing_delimiter
+        self._skips_blanks = reading.blank_rows == "skip" and self._width > 1
+        self._skips_last_blanks = reading.blank_rows == "skip" and self._width == 1
+        self._all_columns = [SourceColumn(n, pl.String()) for n in column_names(layout.header)]
+        self.columns = self._all_columns[: self._width - layout.spare_columns]
+
+    def batches(self, wanted: Sequence[int], scan: Scan) -> Iterator[pl.DataFrame]:
+        spare = range(len(self.columns), self._width)
+        for frame in self._frames(scan):
+            if any(_has_values(frame.to_series(n)) for n in spare):
+                raise Replan
+            if self._decimal_comma:
+                frame = frame.with_columns(_with_decimal_point(pl.nth(n)) for n in wanted)
+            yield frame
+
+    def survey(self, scan: Scan) -> None:
+        used = len(self.columns)
+        if used < self._width:
+            for frame in self._frames(scan):
+                filled = (n for n in range(used, self._width) if _has_values(frame.to_series(n)))
+                used = max(filled, default=used - 1) + 1
+            self.columns = self._all_columns[:used]
+
+    def _frames(self, scan: Scan) -> Iterator[pl.DataFrame]:
+        blocks = self._blocks(scan)
+        for block in read_ahead(blocks) if self.size > BULK_BYTES else blocks:
+            parsed = self._parse_tidy(block) if isinstance(block, _Tidy) else block
+            for oddity, line, count in parsed.oddities:
+                scan.met(oddity, self.name, line, count)
+            yield parsed.frame
+
+    def _blocks(self, scan: Scan) -> Iterator[_Tidy | _Parsed]:
+        """All that must be done in order: finding where each block's last row ends."""
+        layout = self._layout
+        blocks = Blocks(self._text, scan, skip=layout.first_byte, line=layout.first_line)
+        row, seen = layout.first_row, 0
+        for data in blocks:
+            seen += len(data)
+            if blocks.final and not data.endswith((b"\n", b"\r")):
+                data += b"\n"
+            last_blanks = b""
+            if self._skips_last_blanks:
+                data, last_blanks = _without_last_blanks(data)
+                blocks.hand_back(last_blanks)
+            shape = self._inspect(data) if scan.bulk or seen > BULK_BYTES else None
+            if shape and not (shape.size < len(data) and (blocks.final or blocks.overlong)):
+                yield _Tidy(data[: shape.size], shape, blocks.line, row)
+                rest, lines, rows = data[shape.size :], shape.lines, shape.rows
+            else:
+                parsed, rest, lines, rows = self._parse_any(
+                    data, blocks.line, row, final=blocks.final, overlong=blocks.overlong
+                )
+                yield parsed
+            blocks.hand_back(rest)
+            blocks.line += lines
+            row += rows
+            if blocks.final and last_blanks:
+                count = len(split_lines(last_blanks.decode()))
+                yield _Parsed(self._frame([], []), [(Oddity.BLANK, blocks.line, count)])
+
+    def _inspect(self, data: bytes) -> "Shape | None":
+        delimiter, quote = self._dialect.delimiter, self._dialect.quote
+        if len(data) < MIN_NATIVE_BYTES or len(delimiter) > 1 or not (delimiter + quote).isascii():
+            return None
+        if data.startswith(codecs.BOM_UTF8):  # Polars would drop it from the cell
+            return None
+        from riata.storage.readers.guard import inspect
+
+        return inspect(data, delimiter, quote, self._fields)
+
+    def _parse_tidy(self, block: _Tidy) -> _Parsed:
+        shape = block.shape
+        try:
+            frame = pl.read_csv(
+                block.data,
+                has_header=False,
+                schema={str(n): pl.String for n in range(self._fields)},
+                separator=self._dialect.delimiter,
+                quote_char=self._dialect.quote or None,
+                eol_char=shape.line_end,
+                empty_string_is_null=False,
+                missing_columns="insert",
+            )
+        except (pl.exceptions.PolarsError, OSError):  # a long row, or bytes that are not UTF-8
+            frame = pl.DataFrame()
+        if frame.height != shape.rows or (
+            self._layout.trailing_delimiter and _has_values(frame.drop_in_place(str(self._width)))
+        ):
+            return self._parse_any(block.data, block.line, block.row, final=True)[0]
+        numbers = pl.int_range(block.row, block.row + shape.rows, eager=True).alias(SOURCE_ROW)
+        frame = frame.hstack([numbers])
+        if shape.irregular is None:
+            return _Parsed(frame, [])
+        return self._mend(frame, shape.irregular, block.line)
+
+    def _mend(self, frame: pl.DataFrame, rows: "Rows", line: int) -> _Parsed:
+        """Polars reads blank rows like any other, and absent cells as empty ones."""
+        blank, alone = rows.bare, (rows.fields == 1) & ~rows.quoted
+        if alone.any():
+            spaces = frame.to_series().str.strip_chars(self._dialect.padding) == ""
+            blank = blank | (alone & spaces.to_numpy())
+        short = (rows.fields < self._width) & ~blank
+        skipped = blank & self._skips_blanks
+        fewest = int(rows.fields[~skipped].min(initial=self._width))
+        if fewest < self._width:
+            fields = pl.lit(pl.Series(rows.fields))
+            frame = frame.with_columns(
+                pl.when(fields > n).then(pl.nth(n)) for n in range(fewest, self._width)
+            )
+        oddities = [
+            (oddity, line + int(rows.line[found.argmax()]), int(found.sum()))
+            for oddity, found in ((Oddity.BLANK, skipped), (Oddity.SHORT, short))
+            if found.any()
+        ]
+        return _Parsed(frame.filter(pl.Series(~skipped)) if skipped.any() else frame, oddities)
+
+    def _parse_any(
+        self, data: bytes, line: int, row: int, *, final: bool, overlong: bool = False
+    ) -> tuple[_Parsed, bytes, int, int]:
+        """The whole rows of a block, what is left of it, and how many lines and rows they took."""
+        dialect, width = self._dialect, self._width
+        lines = split_lines(self._text.decode(data, line))
+        rows: list[Sequence[str | None]] = []
+        numbers, oddities = [], []
+        end, number = 0, row
+        records = dialect.records(lines, width, final=final, overlong=overlong)
+        try:
+            for cells, start, end, oddity in records:  # noqa: B007
+                number += 1
+                if oddity:
+                    oddities.append((oddity, line + start, 1))
+                if len(cells) == width and cells[0]:
+                    rows.append(cells)
+                else:
+                    blank = dialect.is_blank(lines[start])
+                    if blank and self._skips_blanks:
+                        oddities.append((Oddity.BLANK, line + start, 1))
+                        continue
+                    fitted, misfit = self._fit(cells)
+                    rows.append(fitted)
+                    if misfit and not blank:
+                        oddities.append((misfit, line + start, 1))
+                numbers.append(number - 1)
+        except UnclearQuote as unclear:
+            raise self._text.error(
+                line + unclear.index,
+                "a stray quote mark leaves it unclear where a cell ends",
+                "Close the quote, or double each quote mark inside a quoted cell. If the file "
+                "never quotes its cells, set the `quote` option to ''.",
+            ) from None
+        rest = "".join(lines[end:]).encode()
+        return _Parsed(self._frame(rows, numbers), oddities), rest, end, number - row
+
+    def _fit(self, cells: list[str]) -> tuple[Sequence[str | None], Oddity | None]:
+        width = self._width
+        if self._layout.trailing_delimiter and len(cells) > width and not cells[-1]:
+            cells.pop()
+        if len(cells) > width:
+            last = self._dialect.delimiter.join(cells[width - 1 :])
+            return [*cells[: width - 1], last], Oddity.LONG
+        absent = [None] * (width - len(cells))
+        return [*cells, *absent], Oddity.SHORT if absent else None
+
+    def _frame(self, rows: list[Sequence[str | None]], numbers: list[int]) -> pl.DataFrame:
+        columns = zip(*rows, strict=True) if rows else [()] * self._width
+        series = [pl.Series(str(n), cells, pl.String) for n, cells in enumerate(columns)]
+        return pl.DataFrame([*series, pl.Series(SOURCE_ROW, numbers, pl.Int64)])
+
+
+def _has_values(column: pl.Series) -> bool:
+    return (column != "").any()
+
+
+def _without_last_blanks(data: bytes) -> tuple[bytes, bytes]:
+    """Whole lines, cut after the last one that is not empty."""
+    end = len(data.rstrip(b"\r\n"))
+    if end:
+        end += 2 if data.startswith(b"\r\n", end) else 1
+    return data[:end], data[end:]
+
+
+def _with_decimal_point(cell: pl.Expr) -> pl.Expr:
+    plain = cell.str.replace_many([".", " ", "\u00a0", "\u202f", ","], ["", "", "", "", "."])
+    return pl.when(cell.str.contains(_COMMA_NUMBER)).then(plain).otherwise(cell)

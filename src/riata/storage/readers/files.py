@@ -1,0 +1,170 @@
+"""A file's bytes, unpacked if it is compressed."""
+
+import io
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Literal, cast
+
+from riata.errors import InputError
+from riata.storage.locations import Found, in_natural_order, is_hidden, spool, unreadable
+from riata.storage.readers.table import Scan
+
+if TYPE_CHECKING:
+    from zipfile import ZipFile
+
+BLOCK_BYTES = 4 << 20
+FIRST_BLOCK_BYTES = 256 << 10
+"""Blocks start small and grow, so that the head of a huge file is cheap."""
+UNCHECKED_BYTES = 256 << 20
+MAX_EXPANSION = 500
+"""Past UNCHECKED_BYTES, how many times its own size a compressed file may unpack to."""
+
+ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "META-INF/manifest.xml"}
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    name: str
+    stored: Path | bytes
+    size: int
+    """As stored."""
+    packing: Literal["gzip", "bzip2", "zip"] | None = None
+    member: str = ""
+    in_folder: bool = False
+
+    @classmethod
+    def of_text(cls, name: str, text: str) -> "File":
+        data = text.encode()
+        return cls(name, data, len(data))
+
+    def start(self, size: int) -> bytes:
+        with self._open() as (_, stream):
+            return stream.read(size)
+
+    def chunks(self, scan: Scan, first: int | None = None) -> Iterator[bytes]:
+        size, unpacked = first or FIRST_BLOCK_BYTES, 0
+        with self._open() as (stored, stream):
+            while chunk := stream.read(size if self.packing else _to_line_end(stream, size)):
+                unpacked += len(chunk)
+                offset = stored.tell()
+                _check_expansion(self.name, offset, unpacked)
+                scan.reach(offset)
+                yield chunk
+                size = min(size * 4, BLOCK_BYTES)
+
+    def on_disk(self, scratch: Callable[[], Path]) -> Path:
+        """The unpacked content, for formats that are not read from start to end."""
+        if isinstance(self.stored, Path) and not self.packing:
+            return self.stored
+        path = spool(io.BytesIO(), scratch)
+        with path.open("wb") as copy:
+            copy.writelines(self.chunks(Scan()))
+        return path
+
+    @contextmanager
+    def _open(self) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+        with _reading(self.name, zipped=self.packing == "zip"), ExitStack() as stack:
+            stored = stack.enter_context(
+                self.stored.open("rb") if isinstance(self.stored, Path) else io.BytesIO(self.stored)
+            )
+            yield stored, stack.enter_context(self._unpack(stored))
+
+    def _unpack(self, stored: IO[bytes]) -> IO[bytes]:
+        match self.packing:
+            case "gzip":
+                import gzip
+
+                return cast(IO[bytes], gzip.GzipFile(fileobj=stored))
+            case "bzip2":
+                import bz2
+
+                return bz2.BZ2File(stored)
+            case "zip":
+                import zipfile
+
+                return zipfile.ZipFile(stored).open(self.member)
+        return stored
+
+
+def unpacked_files(found: Found, scratch: Callable[[], Path]) -> list[File]:
+    """The file itself, or the members of an archive. Content shows the packing, not the name."""
+    with _reading(found.name):
+        file = File(found.name, found.path, found.path.stat().st_size, in_folder=found.in_folder)
+    start = file.start(10)
+    if start.startswith(b"\x1f\x8b"):
+        return [replace(file, packing="gzip")]
+    if start.startswith(b"BZh") and start[4:] in (b"1AY&SY", b"\x17rE8P\x90"):
+        return [replace(file, packing="bzip2")]
+    if not start.startswith(ZIP_MAGIC):
+        return [file]
+    with open_archive(file.name, found.path) as archive:
+        return [file] if is_workbook(archive) else _members(file, archive, scratch)
+
+
+@contextmanager
+def open_archive(name: str, path: Path) -> Iterator["ZipFile"]:
+    import zipfile
+
+    with _reading(name, zipped=True), zipfile.ZipFile(path) as archive:
+        _check_expansion(name, path.stat().st_size, sum(m.file_size for m in archive.infolist()))
+        yield archive
+
+
+def is_workbook(archive: "ZipFile") -> bool:
+    return not _WORKBOOK_PARTS.isdisjoint(archive.namelist())
+
+
+def _members(file: File, archive: "ZipFile", scratch: Callable[[], Path]) -> list[File]:
+    names = [
+        name
+        for name in in_natural_order(archive.namelist())
+        if not name.endswith("/") and not any(map(is_hidden, name.removeprefix("./").split("/")))
+    ]
+    if not names:
+        raise InputError(f"there are no data files in {file.name}")
+    if any(archive.getinfo(name).flag_bits & 1 for name in names):
+        raise InputError(f"{file.name} is protected by a password", hint="Unpack it first.")
+    if len(names) == 1:
+        return [replace(file, name=f"{file.name}/{names[0]}", packing="zip", member=names[0])]
+    # Opening the archive anew for each of many members would take quadratic time.
+    members = []
+    for name in names:
+        with archive.open(name) as member:
+            path = spool(member, scratch)
+        members.append(File(f"{file.name}/{name}", path, path.stat().st_size, in_folder=True))
+    return members
+
+
+def _to_line_end(stream: IO[bytes], size: int) -> int:
+    """A little more than `size`, to end with a line: that saves copying the chunk to cut it."""
+    start = stream.tell()
+    stream.seek(start + size)
+    rest = stream.readline(size)
+    stream.seek(start)
+    return size + len(rest)
+
+
+def _check_expansion(name: str, packed: int, unpacked: int) -> None:
+    if unpacked > max(UNCHECKED_BYTES, packed * MAX_EXPANSION):
+        raise InputError(
+            f"{name} unpacks to more than {MAX_EXPANSION} times its size",
+            hint="If you trust the file, unpack it first.",
+        )
+
+
+@contextmanager
+def _reading(name: str, *, zipped: bool = False) -> Iterator[None]:
+    failures: tuple[type[Exception], ...] = (OSError, EOFError, zlib.error)
+    if zipped:
+        import lzma
+        import zipfile
+
+        failures += (zipfile.BadZipFile, lzma.LZMAError, NotImplementedError, UnicodeError)
+    try:
+        yield
+    except failures as error:
+        raise unreadable(name, error) from error

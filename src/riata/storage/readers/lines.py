@@ -1,0 +1,128 @@
+"""Raw text, for recipes that do their own splitting: a cell for each row, or for each file."""
+
+from collections.abc import Iterator, Sequence
+
+import polars as pl
+
+from riata.errors import InputError
+from riata.flows.reading import Reading
+from riata.kernel.source import SOURCE_ROW, SourceColumn
+from riata.storage.readers.table import EmptyFile, Oddity, Scan, Table
+from riata.storage.readers.text import Blocks, Text, count_lines, last_line_end
+
+MAX_TEXT_BYTES = 1 << 30
+
+
+class _RawTable(Table):
+    def __init__(self, text: Text, reading: Reading) -> None:
+        self.name, self.size = text.name, text.file.size
+        self.columns = [SourceColumn("column1", pl.String())]
+        self._text, self._reading = text, reading
+        if not any(text.chunks(Scan(), 16)):
+            raise EmptyFile(text.name)
+
+
+class TextTable(_RawTable):
+    def batches(self, wanted: Sequence[int], scan: Scan) -> Iterator[pl.DataFrame]:
+        data = bytearray()
+        for chunk in self._text.chunks(scan):
+            data += chunk
+            if max(len(data), self.size) > MAX_TEXT_BYTES:
+                raise InputError(
+                    f"{self.name} is longer than the limit of {MAX_TEXT_BYTES >> 30} GB for a cell",
+                    hint="Set the `format` option to lines.",
+                )
+        yield pl.DataFrame({"0": [self._text.decode(bytes(data), 1)], SOURCE_ROW: [1]})
+
+
+class LinesTable(_RawTable):
+    def batches(self, wanted: Sequence[int], scan: Scan) -> Iterator[pl.DataFrame]:
+        blocks = Blocks(self._text, scan, cut=self._last_end)
+        row = 1
+        for data in blocks:
+            pieces = self._split(self._text.decode(data, blocks.line))
+            continued, strays, whole = self._follow_quotes(pieces, blocks)
+            if whole < len(pieces):
+                rest = pieces[whole:].str.join().item().encode()
+                blocks.hand_back(rest)
+                pieces, data = pieces[:whole], data[: -len(rest)]
+            if strays:
+                line = blocks.line + count_lines(pieces[: strays[0]].str.join().item().encode())
+                scan.met(Oddity.STRAY_QUOTE, self.name, line, len(strays))
+            rows = self._without_ends(_join(pieces, continued)).alias("0")
+            numbers = pl.int_range(row, row + len(rows), eager=True).alias(SOURCE_ROW)
+            yield pl.DataFrame([rows, numbers])
+            row += len(rows)
+            blocks.line += count_lines(data)
+
+    def _last_end(self, data: bytes) -> int:
+        if end := self._reading.line_end:
+            # From the left, as the split goes: a delimiter such as `||` can overlap itself.
+            return len(data) - len(data.split(end.encode())[-1])
+        return last_line_end(data)
+
+    def _split(self, text: str) -> pl.Series:
+        """Cut after each row delimiter, quoted or not."""
+        whole = pl.Series([text])
+        if self._reading.line_end or "\r" not in text:
+            return whole.str.split(self._reading.line_end or "\n", inclusive=True).explode()
+        return whole.str.extract_all(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+").explode()
+
+    def _without_ends(self, rows: pl.Series) -> pl.Series:
+        if self._reading.line_end:
+            return rows.str.strip_suffix(self._reading.line_end)
+        return rows.str.strip_suffix("\n").str.strip_suffix("\r")
+
+    def _follow_quotes(self, pieces: pl.Series, blocks: Blocks) -> tuple[list[int], list[int], int]:
+        """The pieces that continue a row, those with a stray quote, and how many form whole rows."""
+        continued: list[int] = []
+        strays: list[int] = []
+        opened, breaks_then = None, 0
+        for index, opens, breaks in self._unbalanced(pieces):
+            if opened is not None and breaks == breaks_then:
+                continued += range(opened + 1, index + 1)
+                opened = None
+                continue
+            if opened is not None:
+                strays.append(opened)
+            opened, breaks_then = (index if opens else None), breaks
+            if not opens:
+                strays.append(index)
+        if opened is not None:
+            if not blocks.final and not (blocks.overlong and opened == 0):
+                return continued, strays, opened
+            strays.append(opened)
+        return continued, strays, len(pieces)
+
+    def _unbalanced(self, pieces: pl.Series) -> list[tuple[int, bool, int]]:
+        """Each piece with an odd number of quote marks, and two facts that tell stray ones.
+
+        A mark cannot open a quotation right after a letter or a digit, as in `9" tin`, nor close
+        one right before. So: whether the piece can open one, and how many pieces so far could not
+        have been inside one.
+        """
+        quote, escape = self._reading.quote, self._reading.escape
+        if not quote:
+            return []
+        if escape:
+            escaped = list(dict.fromkeys([escape + escape, escape + quote]))
+            pieces = pieces.str.replace_many(escaped, [""] * len(escaped))
+        odd = pieces.str.count_matches(quote, literal=True) % 2 == 1
+        if not odd.any():
+            return []
+        q = pl.escape_regex(quote)
+        facts = pl.DataFrame(
+            {
+                "opens": ~pieces.str.contains(rf"\w{q}[^{q}]*$"),
+                "breaks": pieces.str.contains(rf"^[^{q}]*{q}\w").cum_sum(),
+            }
+        )
+        return facts.with_row_index().filter(odd).rows()
+
+
+def _join(pieces: pl.Series, continued: list[int]) -> pl.Series:
+    if not continued:
+        return pieces
+    starts = pl.repeat(True, len(pieces), eager=True).scatter(continued, False)
+    frame = pl.DataFrame({"piece": pieces, "row": starts.cum_sum().set_sorted()})
+    return frame.group_by("row", maintain_order=True).agg("piece")["piece"].list.join("")
