@@ -58,7 +58,7 @@ def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise FlowError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
-        return path.read_text(encoding="utf-8-sig")
+        return path.read_bytes().decode("utf-8-sig")
     except OSError as error:
         raise FlowError(f"cannot read {path}: {str(error.strerror).lower()}") from None
     except UnicodeDecodeError:
@@ -79,8 +79,8 @@ def read_folder(manifest: Path) -> Flow:
     version = validator.convert(data.pop("version", FORMAT_VERSION), int, ("version",))
     if version != FORMAT_VERSION:
         problem = f"is {version}, and this riata reads format {FORMAT_VERSION}"
-        hint = "Upgrade riata to run this flow." if version > FORMAT_VERSION else None
-        raise validator.error(problem, ("version",), hint)
+        upgrade = "Upgrade riata to run this flow." if version > FORMAT_VERSION else None
+        raise validator.error(problem, ("version",), upgrade)
     for stored in _STORED:
         entries = validator.mapping(data.get(stored.section), (stored.section,))
         for name, entry in entries.items():
@@ -136,7 +136,7 @@ def write_folder(flow: Flow, directory: Path) -> None:
 
 
 def _files(flow: Flow) -> dict[str, str]:
-    data = msgspec.to_builtins(flow)
+    data = _without_defaults(flow)
     files: dict[str, str] = {}
     taken: set[str] = set()  # some file systems ignore case
     for stored in _STORED:
@@ -154,6 +154,21 @@ def _files(flow: Flow) -> dict[str, str]:
             elif number > 1:
                 entries[name] = {stored.key: path, **entry}
     return {**files, "flow.yaml": _manifest({"version": FORMAT_VERSION, **data})}
+
+
+def _without_defaults(value: Any) -> Any:
+    """As msgspec's `omit_defaults`, which compares text by identity and so leaves some in."""
+    if isinstance(value, msgspec.Struct):
+        given = [(field, getattr(value, field.name)) for field in msgspec.structs.fields(value)]
+        return {
+            field.name: _without_defaults(item)
+            for field, item in given
+            if item
+            != (field.default_factory() if callable(field.default_factory) else field.default)
+        }
+    if isinstance(value, dict):
+        return {key: _without_defaults(item) for key, item in value.items()}
+    return [_without_defaults(item) for item in value] if isinstance(value, list) else value
 
 
 def _manifest(data: dict[str, Any]) -> str:

@@ -6,19 +6,23 @@ from graphlib import CycleError, TopologicalSorter
 
 from riata.errors import FlowError, Place, RecipeError, suggest
 from riata.flows.model import Flow
+from riata.flows.untranslated import refuse_untranslated
 from riata.wrangle.parser import parse_recipe
 from riata.wrangle.tree import CURRENT_DATASET, Name, Step, Steps, String
 
 SIDE_TABLE_VERBS = frozenset({"join", "lookup", "union"})
 
 
-def steps_of(flow: Flow, recipe: str) -> Steps:
-    """A recipe's text, parsed."""
+def steps_of(flow: Flow, name: str) -> Steps:
+    """A recipe's text or a dataset's parsing steps, parsed and fit to run."""
+    text = flow.datasets[name].steps if name in flow.datasets else flow.recipes[name].text
     try:
-        return parse_recipe(flow.recipes[recipe].text)
+        steps = parse_recipe(text)
+        refuse_untranslated(steps)
     except RecipeError as error:
-        error.recipe = recipe
+        error.recipe = name
         raise
+    return steps
 
 
 def side_tables(steps: Steps) -> list[tuple[int, str, Place | None]]:
@@ -35,9 +39,7 @@ def side_tables(steps: Steps) -> list[tuple[int, str, Place | None]]:
 
 def inputs_of(flow: Flow, name: str) -> list[str]:
     """What a recipe reads: its input, then its side tables. A dataset reads nothing."""
-    if name in flow.datasets:
-        return []
-    main = flow.recipes[name].input
+    main = None if name in flow.datasets else flow.recipes[name].input
     inputs = [] if main is None else [main]
     for number, table, place in side_tables(steps_of(flow, name)):
         if table not in flow.datasets and table not in flow.recipes:
@@ -67,9 +69,9 @@ def last_recipes(flow: Flow) -> list[str]:
     """The flow's own recipes that nothing else reads."""
     inner = {name for upstream in flow.upstream_flows for name in upstream.nodes}
     read = {recipe.input for recipe in flow.recipes.values()}
-    for name in flow.recipes:
+    for recipe in flow.recipes.values():
         with suppress(RecipeError):  # a broken recipe fails when it is run, not here
-            read.update(table for _, table, _ in side_tables(steps_of(flow, name)))
+            read.update(table for _, table, _ in side_tables(parse_recipe(recipe.text)))
     return [name for name in flow.recipes if name not in read and name not in inner]
 
 

@@ -1,5 +1,7 @@
 """A flow: datasets, the recipes that read them, and what becomes of the results."""
 
+# ruff: noqa: RUF012 - msgspec gives each instance its own empty list or dictionary
+
 from collections.abc import Mapping
 from typing import Literal
 
@@ -26,20 +28,22 @@ __all__ = [
 ]
 
 
-class Parameter(Part, kw_only=True):
+class Parameter(Part, frozen=True, kw_only=True):
     kind: Literal["variable", "timestamp", "date-range", "pattern"] = "variable"
     default: str | None = None
     override: str | None = None
     choices: list[str] = []
     follows: str | None = None
     """Another parameter whose override or given value counts for this one too."""
+    shadowed_defaults: list[str] = []
+    """Further defaults that an export had for this name, which its override hid."""
     options: dict[str, str] = {}
     """What defines a timestamp, a date range or a pattern."""
     ids: list[int] = []
     override_id: int | None = None
 
 
-class Connection(Part, kw_only=True):
+class Connection(Part, frozen=True, kw_only=True):
     """What an export says of a database connection, which is never its address or password."""
 
     database: str | None = None
@@ -48,7 +52,7 @@ class Connection(Part, kw_only=True):
     id: int | None = None
 
 
-class Dataset(Part, kw_only=True):
+class Dataset(Part, frozen=True, kw_only=True):
     original_name: str | None = None
     description: str | None = None
     location: str | None = None
@@ -75,7 +79,7 @@ class Dataset(Part, kw_only=True):
     position: tuple[int, int] | None = None
 
 
-class Rule(Part, kw_only=True):
+class Rule(Part, frozen=True, kw_only=True):
     """A data-quality rule."""
 
     check: str
@@ -85,7 +89,7 @@ class Rule(Part, kw_only=True):
     id: int | None = None
 
 
-class Sharing(Part, kw_only=True):
+class Sharing(Part, frozen=True, kw_only=True):
     """The name under which other flows could refer to a recipe."""
 
     name: str | None = None
@@ -93,7 +97,7 @@ class Sharing(Part, kw_only=True):
     id: int | None = None
 
 
-class Recipe(Part, kw_only=True):
+class Recipe(Part, frozen=True, kw_only=True):
     original_name: str | None = None
     description: str | None = None
     input: str | None = None
@@ -109,7 +113,7 @@ class Recipe(Part, kw_only=True):
     position: tuple[int, int] | None = None
 
 
-class Macro(Part, kw_only=True):
+class Macro(Part, frozen=True, kw_only=True):
     description: str | None = None
     parameters: dict[str, str | None] = {}
     """Each one's default, as Wrangle source."""
@@ -117,14 +121,14 @@ class Macro(Part, kw_only=True):
     id: int | None = None
 
 
-class Note(Part, kw_only=True):
+class Note(Part, frozen=True, kw_only=True):
     text: str
     id: int | None = None
     position: tuple[int, int] | None = None
     size: tuple[int, int] | None = None
 
 
-class Reference(Part, kw_only=True):
+class Reference(Part, frozen=True, kw_only=True):
     """A place where this flow read another flow's recipe."""
 
     target: str
@@ -132,7 +136,7 @@ class Reference(Part, kw_only=True):
     position: tuple[int, int] | None = None
 
 
-class UpstreamFlow(Part, kw_only=True):
+class UpstreamFlow(Part, frozen=True, kw_only=True):
     """A flow that this one refers to. Its nodes are copied in; its outputs never run from here."""
 
     name: str
@@ -145,7 +149,7 @@ class UpstreamFlow(Part, kw_only=True):
     id: int | None = None
 
 
-class Flow(Part, kw_only=True):
+class Flow(Part, frozen=True, kw_only=True):
     name: str
     description: str | None = None
     publish: bool = True

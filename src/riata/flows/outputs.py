@@ -5,14 +5,15 @@ from typing import Literal
 from msgspec import Struct
 
 FileFormat = Literal["csv", "json", "parquet", "avro", "excel", "hyper"]
+TableAction = Literal["create", "create-empty", "append", "truncate", "replace", "merge"]
 Compression = Literal["none", "gzip", "bzip2", "snappy"]
 
 
-class Part(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class Part(Struct, frozen=True, forbid_unknown_fields=True):
     """A part of `flow.yaml`, whose keys are written in the order of the fields."""
 
 
-class FileDestination(Part, kw_only=True):
+class FileDestination(Part, frozen=True, kw_only=True):
     path: str
     """Relative to the flow's folder, or a URL. It may hold `${name}` placeholders."""
     action: Literal["create", "append", "replace"] = "replace"
@@ -30,18 +31,18 @@ class FileDestination(Part, kw_only=True):
     id: int | None = None
 
 
-class TableDestination(Part, kw_only=True):
+class TableDestination(Part, frozen=True, kw_only=True):
     table: str
     table_path: list[str] = []
     """What holds the table: a project and a dataset, or a schema."""
     database: str | None = None
     connection: str | None = None
-    action: Literal["create", "create-empty", "append", "truncate", "replace", "merge"] = "replace"
+    action: TableAction
     options: dict[str, str] = {}
     id: int | None = None
 
 
-class SqlScript(Part, kw_only=True):
+class SqlScript(Part, frozen=True, kw_only=True):
     sql: str
     when: Literal["before", "after"] = "after"
     database: str | None = None
@@ -49,7 +50,7 @@ class SqlScript(Part, kw_only=True):
     id: int | None = None
 
 
-class Output(Part, kw_only=True):
+class Output(Part, frozen=True, kw_only=True):
     recipe: str
     name: str | None = None
     description: str | None = None
@@ -69,7 +70,7 @@ class Output(Part, kw_only=True):
     position: tuple[int, int] | None = None
 
 
-class Webhook(Part, kw_only=True):
+class Webhook(Part, frozen=True, kw_only=True):
     name: str
     enabled: bool = True
     url: str

@@ -47,6 +47,11 @@ def resolve_parameters(flow: Flow, given: Mapping[str, str]) -> dict[str, str]:
     return values
 
 
+def literal(text: str) -> str:
+    """Text as a template that has no placeholders."""
+    return text.replace("$", "$$")
+
+
 def placeholders(template: str) -> list[str]:
     return [name for name in _PLACEHOLDER.findall(template) if name]
 

@@ -44,7 +44,7 @@ class _Reader:
         self.places: Places = {}
 
     def document(self) -> Any:
-        documents = []
+        documents: list[Any] = []
         for event in self.events:
             if isinstance(event, yaml.DocumentStartEvent):
                 if documents:
@@ -93,6 +93,10 @@ class _Dumper(yaml.SafeDumper):
     def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
         super().increase_indent(flow, indentless=False)
 
+    def choose_scalar_style(self) -> str:
+        style: str = super().choose_scalar_style()
+        return '"' if style == "'" and "'" in getattr(self.event, "value", "") else style
+
     def ignore_aliases(self, data: Any) -> bool:
         return True
 
@@ -107,8 +111,10 @@ def _represent_text(dumper: _Dumper, text: str) -> yaml.Node:
 
 
 def _represent_list(dumper: _Dumper, items: list[Any] | tuple[Any, ...]) -> yaml.Node:
-    is_short = all(isinstance(item, str | int) for item in items) and len(str(items)) < _LINE_WIDTH
-    return dumper.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=is_short)
+    are_words = all(re.fullmatch(r"[\w.-]+", str(item)) for item in items)
+    are_short = all(isinstance(item, str) for item in items) and len(str(items)) < _LINE_WIDTH
+    on_one_line = are_words or are_short
+    return dumper.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=on_one_line)
 
 
 _Dumper.add_representer(str, _represent_text)

@@ -1,0 +1,82 @@
+"""What the parts of one import share."""
+
+import re
+from collections.abc import Iterable
+
+from riata.flows.exports import schema
+from riata.flows.exports.findings import Finding, Kind
+from riata.flows.exports.naming import UniqueNames
+from riata.flows.exports.secrets import REMOVED, scrub_sql, without_credentials
+from riata.flows.exports.variables import Variables
+from riata.flows.model import Connection
+
+_ORIGIN = re.compile(r"(?:[A-Za-z][\w+.-]*://[^/]*)?")
+
+
+def split_origin(url: str) -> tuple[str, str]:
+    """A URL's scheme and host, and its path, from whose start an export counts offsets."""
+    path = _ORIGIN.sub("", url, count=1)
+    return url[: len(url) - len(path)], path
+
+
+class Context:
+    def __init__(self, flows: list[schema.Flow], connections: Iterable[schema.Connection]) -> None:
+        """The flows that were asked for come first, since their overrides win."""
+        self.findings: list[Finding] = []
+        overrides = [override for flow in flows for override in flow.flowrunparameteroverrides]
+        self.variables = Variables(overrides, self.findings)
+        self.vertices = {
+            (v.object_type, v.object_id): v for f in flows for v in f.flowgraphvertices
+        }
+        self.connections: dict[str, Connection] = {}
+        self._connection_names: dict[int | None, str] = {}
+        self._unique = UniqueNames()
+        for connection in connections:
+            self._add_connection(connection)
+
+    def report(self, kind: Kind, subject: str, message: str, advice: str) -> None:
+        self.findings.append(Finding(kind, subject, message, advice))
+
+    def position(self, kind: str, number: int | None) -> tuple[int, int] | None:
+        vertex = self.vertices.get((kind, number))
+        return (round(vertex.x), round(vertex.y)) if vertex else None
+
+    def connection(self, number: int | None) -> str | None:
+        if number is None:
+            return None
+        if number not in self._connection_names:
+            self._add_connection(schema.Connection(id=number))
+        return self._connection_names[number]
+
+    def safe_url(self, url: str, subject: str) -> str:
+        return self._reported(url, without_credentials(url), subject, "its location")
+
+    def safe_sql(self, sql: str, subject: str) -> str:
+        return self._reported(sql, scrub_sql(sql), subject, "its SQL")
+
+    def _reported(self, text: str, safe: str, subject: str, holder: str) -> str:
+        if safe != text:
+            message = f"credentials in {holder} were replaced by {REMOVED}"
+            self.report("secret", subject, message, "Keep them out of flow.yaml.")
+        return safe
+
+    def _add_connection(self, raw: schema.Connection) -> None:
+        name = self._unique.claim(raw.name.strip() or f"connection {raw.id}")
+        options = {
+            "type": raw.type,
+            "credentialType": raw.credential_type,
+            "credentialsShared": raw.credentials_shared,
+            "isGlobal": raw.is_global,
+            "disableTypeInference": raw.disable_type_inference,
+            "uuid": raw.uuid,
+        }
+        self._connection_names[raw.id] = name
+        self.connections[name] = Connection(
+            database=raw.vendor or None,
+            description=raw.description or None,
+            options={key: schema.text_of(value) for key, value in options.items() if value},
+            id=raw.id,
+        )
+        message = "the export holds neither its address nor its credentials"
+        advice = "Give its tables as files, with --input NAME=PATH."
+        self.report("connection", f"connection '{name}'", message, advice)
