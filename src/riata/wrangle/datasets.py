@@ -11,21 +11,28 @@ DATASET_VERBS = frozenset({"join", "lookup", "union"})
 LONGEST_RAW_NAME = 255
 
 _NAME_ENDS = rf"{WORD}[^\S\n]*+:|//|/\*"
-_EMPTY = rf"{WORD}[^\S\n]*+:(?!//)"
+_OPENERS = ("{", "'", '"', "`", "/*")
+_NO_NAME = "|".join([rf"{WORD}[^\S\n]*+:(?!//)", *map(re.escape, _OPENERS)])
+
+# An apostrophe after a letter belongs to a raw name. What is not closed is skipped only once.
+_WITH = "|".join(
+    [
+        rf"{RECORD_OPENING}|{BRACED}?|(?<!\w){STRING}|{PATTERN}|\\.",
+        r"(?<!\S)//.*|\n\s*+(?:--.*)?|/\*(?s:.*?)(?:\*/|\Z)",
+        r"\b(?P<label>with)[^\S\n]*+:",
+    ]
+)
 
 
 def raw_name(verb: str) -> re.Pattern[str]:
     """A name up to the next parameter, comment or line. In a union, a comma ends it too."""
     piece = r"[^\s,]++" if verb == "union" else r"\S++"
-    return re.compile(rf"(?!{_EMPTY}){piece}(?:[^\S\n]++(?!{_NAME_ENDS}){piece})*+")
+    return re.compile(rf"(?!{_NO_NAME}){piece}(?:[^\S\n]++(?!{_NAME_ENDS}){piece})*+")
 
 
 def find_with(scanner: Scanner) -> int | None:
     """Where the next `with:` ends. The columns before it cannot be read without its names."""
-    # An apostrophe after a letter belongs to a raw name. Closers are optional, to stay linear.
-    skipped = rf"{RECORD_OPENING}|{BRACED}?|(?<!\w){STRING}|{PATTERN}|(?<!\S)//.*|\n\s*+(?:--.*)?"
-    finder = re.compile(rf"{skipped}|/\*(?s:.*?)(?:\*/|\Z)|\b(?P<label>with)[^\S\n]*+:")
-    for found in finder.finditer(scanner.text, scanner.start, scanner.stop):
+    for found in re.compile(_WITH).finditer(scanner.text, scanner.start, scanner.stop):
         if found["label"]:
             return found.end()
     return None
@@ -36,17 +43,19 @@ class Prefixes:
 
     def __init__(self, names: list[str]) -> None:
         self.names = dict.fromkeys([CURRENT_DATASET, *names])
-        lengths = {len(name) for name in self.names if 0 < len(name) <= LONGEST_RAW_NAME}
-        self._lengths = sorted(lengths, reverse=True)
+        self._raw = {
+            name
+            for name in self.names
+            if 0 < len(name) <= LONGEST_RAW_NAME and not name.startswith(_OPENERS)
+        }
+        self._lengths = sorted(set(map(len, self._raw)), reverse=True)
         self._column = re.compile(rf"\.({WORD}|{BRACED})")
 
     def match(self, scanner: Scanner) -> tuple[str, Place] | None:
         """The dataset, and the place of its column's name, if the scanner is at such a pair."""
         for length in self._lengths:
             name = scanner.text[scanner.start : scanner.start + length]
-            if name in self.names and (
-                column := self.column_after(scanner, scanner.start + length)
-            ):
+            if name in self._raw and (column := self.column_after(scanner, scanner.start + length)):
                 return name, column
         return None
 

@@ -8,7 +8,7 @@ STRING = r"""(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")"""
 PATTERN = r"`(?:[^`\\\n]|\\.)*+`"
 # A slash inside a character class, as in /[^/]+/, does not end the regex.
 REGEX_CLASS = r"\[(?:[^\[\]\\\n]|\\.)*+\]"
-RECORD_OPENING = rf"\{{\s*+{STRING}\s*+:"
+RECORD_OPENING = r"""\{\s*+['"]\w++['"]\s*+:"""
 KEYWORDS = frozenset({"true", "false", "null"})
 
 _WORD = re.compile(WORD)
@@ -44,8 +44,7 @@ def write_name(name: str) -> str:
 def write_braced(name: str) -> str:
     needs_escape = rf"}}|{_INVISIBLE}|\\(?=[}}\\]|{_CODE}|{_INVISIBLE}|\Z)"
     inside = re.sub(needs_escape, _escape, name)
-    if re.match(r"""\s*+(['"])(?:.*\1\s*+:|(?:(?!\1)[^\\]|\\.)*+\Z)""", inside):
-        # Otherwise it could be taken for the opening of a record.
+    if re.match(RECORD_OPENING, "{" + inside):
         inside = _code(inside[0]) + inside[1:]
     return f"{{{inside}}}"
 

@@ -2,80 +2,23 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from riata.errors import RecipeError
-from riata.wrangle.expression import (
-    ANY_CHARACTER,
-    CLASS_SIZE,
-    END,
-    START,
-    Builder,
-    Expression,
-    escape,
-    escape_range,
-)
+from riata.wrangle.characters import ESCAPE, CharacterSet, read_class, read_member
+from riata.wrangle.expression import ANY_CHARACTER, END, START, Builder, Expression
 
-_ESCAPE = r"""\\(?:
-    Q(?:(?!\\E).)*+(?:\\E)? | [pP](?:\{[^{}]*+\}|[A-Z]) | [xu]\{[0-9A-Fa-f]{1,6}\}
-  | u[dD][89abAB][0-9A-Fa-f]{2}\\u[dD][c-fC-F][0-9A-Fa-f]{2} | u[0-9A-Fa-f]{4} | x[0-9A-Fa-f]{2}
-  | c[A-Za-z] | 0[0-7]{0,2} | [1-3][0-7]{2} | .
-)"""
 _PIECE = rf"""(?sx)
     (?P<reference> \\(?![1-3][0-7]{{2}})[1-9][0-9]? | \\k<\w+> | \(\?P=\w+\) )
-  | (?P<escape> {_ESCAPE} )
+  | (?P<escape> {ESCAPE} )
   | (?P<quantifier> (?:[*+?]|\{{[0-9]+(?:,[0-9]*)?\}})[?+]? )
   | (?P<comment> \(\?\#[^)]*+\) )
   | (?P<flags> \(\?[a-zA-Z]*+(?:-[a-z]++)?[:)] )
   | (?P<group> \((?:\?(?:P?<\w+>|<?[=!]|>))?(?!\?) )
   | (?P<anything> \[\^\](?!\[?[^\[\]\\]*+\]) )
-  | (?P<class> \[\^?\]?(?:\[:\^?[a-z]+:\]|{_ESCAPE}|[^\]\\])*+\] )
+  | (?P<class> \[\^?\]?(?:\[:\^?[a-z]+:\]|{ESCAPE}|[^\]\\])*+\] )
   | (?P<character> . )
 """
-_CLASS_MEMBER = rf"(?sx) \[:\^?[a-z]+:\] | {_ESCAPE} | ."
-
-_CONTROLS = {
-    "a": "\a",
-    "b": "\b",
-    "e": "\x1b",
-    "f": "\f",
-    "n": "\n",
-    "r": "\r",
-    "t": "\t",
-    "v": "\v",
-}
 _ASSERTIONS = {"A": START, "z": END, "b": r"\b", "B": r"\B"}
-
-# Each is pairs of first and last characters.
-_NAMED_CLASSES = {
-    "alnum": "09AZaz",
-    "alpha": "AZaz",
-    "ascii": "\x00\x7f",
-    "blank": "\t\t  ",
-    "cntrl": "\x00\x1f\x7f\x7f",
-    "digit": "09",
-    "graph": "!~",
-    "lower": "az",
-    "print": " ~",
-    "punct": "!/:@[`{~",
-    "space": "\t\r  ",
-    "upper": "AZ",
-    "word": "09AZ__az",
-    "xdigit": "09AFaf",
-}
-_SHORTHANDS = {"d": "digit", "w": "word", "h": "blank"}
-# These fold to i, s and k, so with case ignored they would let ASCII letters into \W.
-_FOLD_TO_ASCII = "\u0130\u0131\u017f\u017f\u212a\u212a"
-_CATEGORY = r"L[lmotu]?|M[cen]?|N[dlo]?|P[cdefios]?|S[ckmo]?|Z[lps]?|C[cf]"
-_PROPERTY_SIZE = 1500
-
-
-@dataclass(frozen=True, slots=True)
-class _Set:
-    """Several characters, spelled for use inside a class."""
-
-    members: str
-    size: int = CLASS_SIZE
 
 
 def translate(source: str, flags: str, *, ignore_case: bool) -> Expression:
@@ -132,7 +75,7 @@ class _Translator:
             case "anything":
                 self._builder.atom(ANY_CHARACTER)
             case "class":
-                self._class(piece)
+                self._add_set(read_class(piece, ignore_case="i" in self._flags))
             case _:
                 self._character(piece)
 
@@ -216,102 +159,15 @@ class _Translator:
             builder.atom(r"(?:\r\n|[\n-\r\x85\u2028\u2029])")
         elif letter in "GKX":
             raise RecipeError(f"'{piece}' is not supported")
-        elif letter in "DWH":
-            builder.atom(f"[^{_ranges(_NAMED_CLASSES[_SHORTHANDS[letter.lower()]])}]")
-        elif isinstance(member := self._member(piece), _Set):
-            builder.atom(f"[{member.members}]", member.size)
-        else:
+        elif isinstance(member := read_member(piece, ignore_case="i" in self._flags), str):
             builder.text(member)
+        else:
+            self._add_set(member)
 
-    def _class(self, written: str) -> None:
-        negation = "^" if written[1] == "^" else ""
-        pieces = re.findall(_CLASS_MEMBER, written[1 + len(negation) : -1])
-        members = [self._member(piece) for piece in pieces]
-        spelled, size, index = [], 0, 0
-        while index < len(members):
-            member, last = members[index], members[min(index + 2, len(members) - 1)]
-            is_range = index + 2 < len(members) and pieces[index + 1] == "-"
-            if isinstance(member, _Set):
-                spelled.append(member.members)
-                size += member.size
-            elif is_range and isinstance(last, str) and len(member) == len(last) == 1:
-                spelled.append(escape_range(member, last))
-                index += 2
-            else:
-                spelled.extend(escape(character, in_class=True) for character in member)
-            index += 1
-        if not spelled:
-            raise RecipeError("it has an empty class")
-        self._builder.atom(f"[{negation}{''.join(spelled)}]", CLASS_SIZE + size + len(spelled))
-
-    def _member(self, piece: str) -> str | _Set:
-        """The text, or the set of characters, that an escape or a member of a class stands for."""
-        if len(piece) == 1:
-            return piece
-        if piece[0] == "[":
-            return self._named_class(piece.strip("[:^]"), negated="^" in piece)
-        letter, rest = piece[1], piece[2:]
-        if letter in "dwhDWH":
-            return self._named_class(_SHORTHANDS[letter.lower()], negated=letter.isupper())
-        if letter in "sS":
-            return _Set(piece)
-        if letter in "pP" and rest:
-            return self._property(letter, rest.strip("{}"))
-        return _text_of(letter, rest)
-
-    def _named_class(self, name: str, *, negated: bool) -> _Set:
-        if name not in _NAMED_CLASSES:
-            raise RecipeError(f"it has the unknown class [:{name}:]")
-        pairs = _NAMED_CLASSES[name]
-        if negated:
-            has_letters = "i" in self._flags and name in ("alnum", "alpha", "ascii", "word")
-            pairs = _complement(pairs + _FOLD_TO_ASCII if has_letters else pairs)
-        return _Set(_ranges(pairs))
-
-    def _property(self, letter: str, name: str) -> _Set:
-        spelled = f"\\{letter}{{{name}}}"
-        if not re.fullmatch(_CATEGORY, name):
-            import regex
-
-            try:
-                known = re.fullmatch(r"\^?[\w =&-]+", name) and regex.compile(spelled)
-            except regex.error:
-                known = None
-            if not known:
-                raise RecipeError(f"it has the unknown property {spelled}")
-            self._builder.backtracks = True  # Rust knows fewer names
-        return _Set(spelled, _PROPERTY_SIZE)
+    def _add_set(self, characters: CharacterSet) -> None:
+        self._builder.backtracks |= characters.unknown_to_rust
+        self._builder.atom(f"[{characters.members}]", characters.size)
 
 
 def _case_group(flags: set[str]) -> str:
     return "(?i:" if "i" in flags else "(?-i:"
-
-
-def _text_of(letter: str, rest: str) -> str:
-    if letter == "Q":
-        return rest.removesuffix("\\E")
-    if letter in "01234567":
-        return chr(int(letter + rest, 8))
-    if not rest:
-        return "" if letter == "E" else _CONTROLS.get(letter, letter)
-    if letter == "c":
-        return chr(ord(rest) % 32)
-    if "\\u" in rest:
-        return bytes.fromhex(rest.replace("\\u", "")).decode("utf-16-be")
-    code = int(rest.strip("{}"), 16)
-    if code > 0x10FFFF:
-        raise RecipeError(f"\\{letter}{rest} is not a character")
-    return chr(code)
-
-
-def _ranges(pairs: str) -> str:
-    return "".join(
-        escape(first, in_class=True) if first == last else escape_range(first, last)
-        for first, last in zip(pairs[::2], pairs[1::2], strict=True)
-    )
-
-
-def _complement(pairs: str) -> str:
-    firsts = [0, *(ord(last) + 1 for last in pairs[1::2])]
-    lasts = [*(ord(first) - 1 for first in pairs[::2]), 0x10FFFF]
-    return "".join(chr(a) + chr(b) for a, b in zip(firsts, lasts, strict=True) if a <= b)
