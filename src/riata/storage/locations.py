@@ -45,11 +45,14 @@ def find_files(location: str, scratch: Callable[[], Path]) -> list[Found]:
 
 def spool(stream: IO[bytes], scratch: Callable[[], Path]) -> Path:
     """A temporary copy of a stream that can be read only once, or only forwards."""
-    import tempfile
-
-    with tempfile.NamedTemporaryFile(dir=scratch(), prefix="input-", delete=False) as copy:
+    path = temporary_file(scratch)
+    with path.open("wb") as copy:
         shutil.copyfileobj(stream, copy)
-    return Path(copy.name)
+    return path
+
+
+def temporary_file(scratch: Callable[[], Path]) -> Path:
+    return scratch() / f"input-{os.urandom(8).hex()}"
 
 
 def is_hidden(name: str) -> bool:

@@ -1,6 +1,7 @@
 """CSV and its kin, block by block: Polars reads the tidy blocks, and Python's `csv` the rest."""
 
 import codecs
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -10,6 +11,7 @@ import polars as pl
 from riata.flows.reading import Reading
 from riata.kernel.source import SOURCE_ROW, Replan, SourceColumn
 from riata.storage.readers.ahead import read_ahead
+from riata.storage.readers.files import BULK_BYTES
 from riata.storage.readers.layout import Layout
 from riata.storage.readers.table import Oddity, Scan, Table, column_names
 from riata.storage.readers.text import Blocks, Text
@@ -18,10 +20,10 @@ from riata.storage.readers.tolerant import UnclearQuote, split_lines
 if TYPE_CHECKING:
     from riata.storage.readers.guard import Rows, Shape
 
-BULK_BYTES = 2 << 20
-"""Up to here `csv` is done before numpy, which the guard needs, has been imported."""
 MIN_NATIVE_BYTES = 16 << 10
 
+_TOTAL = "the last row looks like a total, and was read as data"
+_TOTAL_LABEL = r"(?i)\s*(grand )?totals?:?\s*"
 _COMMA_NUMBER = r"^[-+]?(?:[0-9]+|[1-9][0-9]{0,2}(?:[. \u00a0\u202f][0-9]{3})+)(?:,[0-9]+)?$"
 
 
@@ -56,12 +58,16 @@ class DelimitedTable(Table):
 
     def batches(self, wanted: Sequence[int], scan: Scan) -> Iterator[pl.DataFrame]:
         spare = range(len(self.columns), self._width)
+        last = None
         for frame in self._frames(scan):
+            last = frame.item(-1, 0) if frame.height else last
             if any(_has_values(frame.to_series(n)) for n in spare):
                 raise Replan
             if self._decimal_comma:
                 frame = frame.with_columns(_with_decimal_point(pl.nth(n)) for n in wanted)
             yield frame
+        if self._width > 1 and _TOTAL not in self.notes and re.fullmatch(_TOTAL_LABEL, last or ""):
+            self.notes = [*self.notes, _TOTAL]
 
     def survey(self, scan: Scan) -> None:
         used = len(self.columns)
@@ -170,24 +176,24 @@ class DelimitedTable(Table):
         """The whole rows of a block, what is left of it, and how many lines and rows they took."""
         dialect, width = self._dialect, self._width
         lines = split_lines(self._text.decode(data, line))
-        rows: list[Sequence[str | None]] = []
+        flat: list[str | None] = []  # a list for each row would keep the garbage collector busy
         numbers, oddities = [], []
         end, number = 0, row
-        records = dialect.records(lines, width, final=final, overlong=overlong)
+        records = dialect.records(lines, self._fields, final=final, overlong=overlong)
         try:
             for cells, start, end, oddity in records:  # noqa: B007
                 number += 1
                 if oddity:
                     oddities.append((oddity, line + start, 1))
                 if len(cells) == width and cells[0]:
-                    rows.append(cells)
+                    flat += cells
                 else:
                     blank = dialect.is_blank(lines[start])
                     if blank and self._skips_blanks:
                         oddities.append((Oddity.BLANK, line + start, 1))
                         continue
                     fitted, misfit = self._fit(cells)
-                    rows.append(fitted)
+                    flat += fitted
                     if misfit and not blank:
                         oddities.append((misfit, line + start, 1))
                 numbers.append(number - 1)
@@ -199,7 +205,7 @@ class DelimitedTable(Table):
                 "never quotes its cells, set the `quote` option to ''.",
             ) from None
         rest = "".join(lines[end:]).encode()
-        return _Parsed(self._frame(rows, numbers), oddities), rest, end, number - row
+        return _Parsed(self._frame(flat, numbers), oddities), rest, end, number - row
 
     def _fit(self, cells: list[str]) -> tuple[Sequence[str | None], Oddity | None]:
         width = self._width
@@ -211,9 +217,9 @@ class DelimitedTable(Table):
         absent = [None] * (width - len(cells))
         return [*cells, *absent], Oddity.SHORT if absent else None
 
-    def _frame(self, rows: list[Sequence[str | None]], numbers: list[int]) -> pl.DataFrame:
-        columns = zip(*rows, strict=True) if rows else [()] * self._width
-        series = [pl.Series(str(n), cells, pl.String) for n, cells in enumerate(columns)]
+    def _frame(self, cells: list[str | None], numbers: list[int]) -> pl.DataFrame:
+        width = self._width
+        series = [pl.Series(str(n), cells[n::width], pl.String) for n in range(width)]
         return pl.DataFrame([*series, pl.Series(SOURCE_ROW, numbers, pl.Int64)])
 
 

@@ -9,13 +9,22 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Literal, cast
 
 from riata.errors import InputError
-from riata.storage.locations import Found, in_natural_order, is_hidden, spool, unreadable
+from riata.storage.locations import (
+    Found,
+    in_natural_order,
+    is_hidden,
+    spool,
+    temporary_file,
+    unreadable,
+)
 from riata.storage.readers.table import Scan
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
 
-BLOCK_BYTES = 4 << 20
+BULK_BYTES = 2 << 20
+"""A source up to this size is read by plain Python sooner than numpy can be imported."""
+BLOCK_BYTES = 8 << 20
 FIRST_BLOCK_BYTES = 256 << 10
 """Blocks start small and grow, so that the head of a huge file is cheap."""
 UNCHECKED_BYTES = 256 << 20
@@ -45,8 +54,10 @@ class File:
         with self._open() as (_, stream):
             return stream.read(size)
 
-    def chunks(self, scan: Scan, first: int | None = None) -> Iterator[bytes]:
-        size, unpacked = first or FIRST_BLOCK_BYTES, 0
+    def chunks(self, scan: Scan, largest: int | None = None) -> Iterator[bytes]:
+        largest = min(largest or BLOCK_BYTES, BLOCK_BYTES)
+        size = min(largest, FIRST_BLOCK_BYTES if self.size > BULK_BYTES else BULK_BYTES)
+        unpacked = 0
         with self._open() as (stored, stream):
             while chunk := stream.read(size if self.packing else _to_line_end(stream, size)):
                 unpacked += len(chunk)
@@ -54,13 +65,13 @@ class File:
                 _check_expansion(self.name, offset, unpacked)
                 scan.reach(offset)
                 yield chunk
-                size = min(size * 4, BLOCK_BYTES)
+                size = min(size * 4, largest)
 
     def on_disk(self, scratch: Callable[[], Path]) -> Path:
         """The unpacked content, for formats that are not read from start to end."""
         if isinstance(self.stored, Path) and not self.packing:
             return self.stored
-        path = spool(io.BytesIO(), scratch)
+        path = temporary_file(scratch)
         with path.open("wb") as copy:
             copy.writelines(self.chunks(Scan()))
         return path

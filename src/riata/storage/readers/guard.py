@@ -70,22 +70,25 @@ def inspect(block: bytes, delimiter: str, quote: str, width: int) -> Shape | Non
         # A long row could hide behind a short one, but Polars refuses long rows.
         return Shape(len(block), line_end, rows, lines, None)
 
-    data = np.frombuffer(block, np.uint8)
-    stops = np.flatnonzero(np.unpackbits(row_ends.view(np.uint8), bitorder="little").view(bool))
-    starts = np.concatenate(([0], stops[:-1] + 1))
+    stops = _positions(row_ends)
     fields = _count_by_row(separators, stops) + 1
     if fields.max() > width:
         return None
-    spans = _count_by_row(ends, stops + 1) if rows < lines else np.ones(rows, np.int64)
-    if rows < lines and width > 1:
+    last_lines = first_lines = np.arange(rows)
+    if rows < lines:
+        line_stops = _positions(ends)
+        last_lines = np.searchsorted(line_stops, stops)
+        first_lines = np.concatenate(([0], last_lines[:-1] + 1))
         # Two stray quote marks can pair up around lines that are really rows.
-        row_like = _count_by_row(delimiters, stops) >= spans * (width - 1)
-        if (row_like & (spans > 1)).any():
+        full = _count_by_row(delimiters, line_stops) >= width - 1
+        if width > 1 and (full[first_lines] & full[last_lines] & (first_lines < last_lines)).any():
             return None
+    data = np.frombuffer(block, np.uint8)
+    starts = np.concatenate(([0], stops[:-1] + 1))
     lengths = stops - starts - ((stops > starts) & (data[stops - 1] == ord("\r")))
     quoted = data[starts] == ord(quote) if quote else np.zeros(rows, bool)
-    irregular = Rows(fields, spans.cumsum() - spans, lengths == fields - 1, quoted)
-    return Shape(int(stops[-1]) + 1, line_end, rows, int(spans.sum()), irregular)
+    irregular = Rows(fields, first_lines, lengths == fields - 1, quoted)
+    return Shape(int(stops[-1]) + 1, line_end, rows, int(last_lines[-1]) + 1, irregular)
 
 
 def _find(block: bytes, character: str) -> Bits:
@@ -123,6 +126,10 @@ def _between(quotes: Bits) -> Bits:
 
 def _count(bits: Bits) -> int:
     return int(np.bitwise_count(bits).sum(dtype=np.uint32))
+
+
+def _positions(bits: Bits) -> Numbers:
+    return np.flatnonzero(np.unpackbits(bits.view(np.uint8), bitorder="little").view(bool))
 
 
 def _count_by_row(bits: Bits, stops: Numbers) -> Numbers:

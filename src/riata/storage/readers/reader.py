@@ -7,7 +7,7 @@ import polars as pl
 from polars.io.plugins import register_io_source
 
 from riata.kernel.source import SOURCE_ROW, Replan, SourceColumn
-from riata.storage.readers.delimited import BULK_BYTES
+from riata.storage.readers.files import BULK_BYTES
 from riata.storage.readers.table import Scan, Table
 from riata.storage.readers.union import Union, files_named
 

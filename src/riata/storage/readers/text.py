@@ -20,9 +20,9 @@ class Text:
     def name(self) -> str:
         return self.file.name
 
-    def chunks(self, scan: Scan, first: int | None = None) -> Iterator[bytes]:
+    def chunks(self, scan: Scan, largest: int | None = None) -> Iterator[bytes]:
         """The content as UTF-8 without a BOM, cut anywhere. `decode` checks that it is valid."""
-        chunks = self.file.chunks(scan, first)
+        chunks = self.file.chunks(scan, largest)
         if self.encoding != "utf-8":
             chunks = self._transcode(chunks)
         start = b""
@@ -104,6 +104,7 @@ class Blocks:
         cut: Callable[[bytes], int] = last_line_end,
         skip: int = 0,
         line: int = 1,
+        largest: int | None = None,
     ) -> None:
         self.line = line
         """The number of the current block's first line."""
@@ -111,18 +112,18 @@ class Blocks:
         """Nothing follows the current block."""
         self.overlong = False
         """What was handed back is as long as a row can be, and must not come back again."""
-        self._text, self._scan, self._cut, self._skip = text, scan, cut, skip
+        self._text, self._cut = text, cut
+        self._chunks = _skipping(text.chunks(scan, largest), skip)
         self._rest = b""
 
     def hand_back(self, data: bytes) -> None:
         self._rest = data + self._rest
 
     def __iter__(self) -> Iterator[bytes]:
-        chunks = self._chunks()
-        following = next(chunks, None)
+        following = next(self._chunks, None)
         while following is not None:
             self.overlong = len(self._rest) > MAX_ROW_BYTES
-            data, following = self._rest + following, next(chunks, None)
+            data, following = self._rest + following, next(self._chunks, None)
             self.final = following is None
             end = len(data) if self.final else self._cut(data)
             self._rest = data[end:]
@@ -131,9 +132,9 @@ class Blocks:
             if self.overlong and len(self._rest) == len(data):
                 raise self._text.too_long(self.line)
 
-    def _chunks(self) -> Iterator[bytes]:
-        skip = self._skip
-        for chunk in self._text.chunks(self._scan):
-            if len(chunk) > skip:
-                yield chunk[skip:]
-            skip = max(0, skip - len(chunk))
+
+def _skipping(chunks: Iterator[bytes], skip: int) -> Iterator[bytes]:
+    for chunk in chunks:
+        if len(chunk) > skip:
+            yield chunk[skip:]
+        skip = max(0, skip - len(chunk))

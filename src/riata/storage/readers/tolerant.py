@@ -3,11 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 
 from riata.storage.readers.table import Oddity
 from riata.storage.readers.text import MAX_ROW_BYTES
@@ -15,20 +14,15 @@ from riata.storage.readers.text import MAX_ROW_BYTES
 _STAND_IN = "\ud800"
 """For a delimiter of several characters, which `csv` cannot take. No decoded text holds it."""
 
+Record = tuple[list[str], int, int, Oddity | None]
+"""The cells, the indexes of the first line and of the one after the last, and what was odd."""
+
 
 class UnclearQuote(Exception):
     """The rows around a stray quote mark do not show where its cell ends."""
 
     def __init__(self, index: int) -> None:
         self.index = index
-
-
-class Record(NamedTuple):
-    cells: list[str]
-    start: int
-    end: int
-    """The record is `lines[start:end]`."""
-    oddity: Oddity | None
 
 
 def split_lines(text: str) -> list[str]:
@@ -61,27 +55,29 @@ class Dialect:
         Stray quote marks are judged against `width`; without one they are all taken for text.
         """
         csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
-        remaining = iter(lines)
+        wary = self.quote and not self.trusted
         start = 0
         while start < len(lines):
-            reader, base = self._reader(remaining), start
+            reader, base = self._reader(map(lines.__getitem__, range(start, len(lines)))), start
             try:
                 for cells in reader:
                     end = base + reader.line_num
-                    record = Record(cells or [""], start, end, None)
                     if len(self.delimiter) > 1:
-                        cells[:] = [cell.replace(_STAND_IN, self.delimiter) for cell in cells]
-                    if self.quote and self.quote in lines[start] and not self.trusted:
-                        record = self._check_quotes(record, lines, width)
-                    yield record
+                        cells = [cell.replace(_STAND_IN, self.delimiter) for cell in cells]
+                    oddity = None
+                    if wary and self.quote in lines[start]:
+                        oddity = self._check_quotes(cells, lines[start:end], start, width)
+                    yield cells or [""], start, end, oddity
                     start = end
             except csv.Error:
                 end = base + reader.line_num
                 if end == len(lines) and not final and not (overlong and start == 0):
                     return
-                yield self._with_open_quote(lines, start, end, width)
-                start += 1
-                remaining = map(lines.__getitem__, range(start, len(lines)))
+                # The line that showed the fault may start a sound record. Those before it cannot
+                # start one that spans lines, since it would run into the same fault.
+                resume = max(start + 1, end - 1)
+                yield from (self._line_alone(lines, n, end, width) for n in range(start, resume))
+                start = resume
 
     def _reader(self, lines: Iterator[str]) -> "csv.Reader":
         delimiter = self.delimiter
@@ -95,38 +91,50 @@ class Dialect:
             lines, delimiter=delimiter, quotechar=self.quote or None, quoting=quoting, strict=True
         )
 
-    def _check_quotes(self, record: Record, lines: list[str], width: int | None) -> Record:
+    def _check_quotes(
+        self, cells: list[str], lines: list[str], index: int, width: int | None
+    ) -> Oddity | None:
         """Look again at a record that `csv` took without complaint."""
-        cells, start, end, _ = record
-        if end - start > 1 and width and width > 1:
-            rows = [self._split_alone(line) for line in lines[start:end]]
-            if all(len(row) == width for row in rows):
-                if len(cells) != width or _surely_rows(rows):
-                    raise UnclearQuote(start)
-                return record._replace(oddity=Oddity.ROWS_IN_CELL)
-            if len(cells) > width:
-                raise UnclearQuote(start)
-        if self.quote not in "".join(cells) or self._tidy.fullmatch("".join(lines[start:end])):
-            return record
-        self._check_surplus(cells, start, width)
-        return record._replace(oddity=Oddity.STRAY_QUOTE)
+        if len(lines) > 1 and width and width > 1 and (rows := self._as_rows(lines, width)):
+            if len(cells) != width or self._surely_rows(rows):
+                raise UnclearQuote(index)
+            return Oddity.ROWS_IN_CELL
+        if self.quote not in "".join(cells) or self._tidy.fullmatch("".join(lines)):
+            return None
+        self._check_surplus(cells, index, width)
+        return Oddity.STRAY_QUOTE
 
-    def _with_open_quote(self, lines: list[str], start: int, end: int, width: int | None) -> Record:
-        """A quote mark opens a cell and nothing closes it properly: it is text if the rows fit."""
-        cells = self._split_alone(lines[start])
+    def _as_rows(self, lines: list[str], width: int) -> list[list[str]]:
+        """The rows that a record's lines would be, had two stray quote marks paired up."""
+        if any(len(self._split_alone(line)) != width for line in (lines[0], lines[-1])):
+            return []
+        filled = [self._split_alone(line) for line in lines if not self.is_blank(line)]
+        rows = [row for row in filled if len(row) == width]
+        return rows if len(rows) * 2 > len(filled) else []
+
+    def _surely_rows(self, rows: list[list[str]]) -> bool:
+        """Whether the lines have more in common than an address with commas would by chance."""
+        numeric = sum(all(map(is_number, column)) for column in zip(*rows, strict=True))
+        ditto_marks = self.quote in rows[0] and self.quote in rows[-1]
+        prose = any(cell.startswith(" ") for row in rows for cell in row)
+        return not prose and numeric * (len(rows) - 1) + ditto_marks >= 2
+
+    def _line_alone(self, lines: list[str], index: int, end: int, width: int | None) -> Record:
+        """A line of a quotation that went wrong at `end`. Its marks are text if the rows fit."""
+        line = lines[index].rstrip("\r\n")
+        cells = self._split_alone(line)
+        if self._tidy.fullmatch(line):
+            return cells, index, index + 1, None
         if width:
-            overrun = (lines[n] for n in range(start + 1, end) if not self.is_blank(lines[n]))
-            if len(cells) < width or any(
-                len(self._split_alone(line)) < width for line in islice(overrun, 1)
-            ):
-                raise UnclearQuote(start)
-            self._check_surplus(cells, start, width)
+            overrun = (lines[n] for n in range(index + 1, end) if not self.is_blank(lines[n]))
+            if min(map(len, [cells, *map(self._split_alone, islice(overrun, 1))])) < width:
+                raise UnclearQuote(index)
+            self._check_surplus(cells, index, width)
             if len(cells) > width:
                 # The last cell is kept as it was written, such as JSON that nobody quoted.
-                line = lines[start].rstrip("\r\n")
                 last = next(islice(self._field.finditer(line), width - 1, None))
                 cells[width - 1 :] = line[last.start() :].split(self.delimiter)
-        return Record(cells, start, start + 1, Oddity.STRAY_QUOTE)
+        return cells, index, index + 1, Oddity.STRAY_QUOTE
 
     def _check_surplus(self, cells: list[str], index: int, width: int | None) -> None:
         """A quote mark before the last column may have been meant to hide surplus delimiters."""
@@ -149,12 +157,12 @@ class Dialect:
 
     @cached_property
     def _tidy(self) -> re.Pattern[str]:
-        """Matches where quote marks only open cells, given that `csv` saw them closed."""
+        """Matches where each quote mark wraps a cell, or is doubled inside one that is wrapped."""
         d, q = re.escape(self.delimiter), re.escape(self.quote)
-        return re.compile(rf"(?:[^{q}]++|(?:\A|(?<={d})){q}(?:[^{q}]++|{q}{q})*+{q})*+")
+        wrapped = rf"(?:\A|(?<={d})){q}(?:[^{q}]++|{q}{q})*+{q}(?={d}|[\r\n]|\Z)"
+        return re.compile(rf"(?:[^{q}]++|{wrapped})*+")
 
 
-def _surely_rows(rows: Sequence[Sequence[str]]) -> bool:
-    """Whether lines that are each as wide as a row also have their digits in the same columns."""
-    shapes = {tuple(cell[-1:].isdigit() for cell in row) for row in rows}
-    return len(shapes) == 1 and any(shapes.pop()) and len(rows) * len(rows[0]) > 4
+def is_number(cell: str) -> bool:
+    """Loosely: amounts and dates count too."""
+    return re.fullmatch(r"[-+($€£ ]*\d[-\d.,:/ T]*[%)Z€]?", cell) is not None

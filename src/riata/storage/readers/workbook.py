@@ -22,6 +22,8 @@ from riata.storage.locations import unreadable
 from riata.storage.readers.files import File
 from riata.storage.readers.table import EmptyFile, listed
 
+_MAX_COVER_ROWS = 10
+
 
 def sheet_as_text(name: str, path: Path, reading: Reading) -> tuple[File, list[str]]:
     """The chosen sheet, and a note on the others."""
@@ -59,15 +61,30 @@ def _load(
             sheets = [s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
             sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
             names = [sheet.name for sheet in sheets]
+            chosen: tuple[str, Sequence[Sequence[object]]] | None = None
             for candidate in names if wanted is None else [_find_sheet(name, wanted, names)]:
                 sheet = book.get_sheet_by_name(candidate, load_merged_cells=False)
-                if rows := sheet.to_python(skip_empty_area=False, preserve_errors=True):
-                    return candidate, rows, [other for other in names if other != candidate]
+                rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+                if rows and (not chosen or sheet.width > 1):
+                    chosen = candidate, rows
+                if chosen and not _is_cover(chosen[1]):
+                    break
     except PasswordError:
         raise InputError(f"{name} is protected by a password", hint="Save it without.") from None
     except (CalamineError, OSError) as error:
         raise unreadable(f"{name} as a workbook", error) from error
-    raise EmptyFile(name if wanted is None else f"{name}/{wanted}")
+    if not chosen:
+        raise EmptyFile(name if wanted is None else f"{name}/{wanted}")
+    return *chosen, [other for other in names if other != chosen[0]]
+
+
+def _is_cover(rows: Sequence[Sequence[object]]) -> bool:
+    """A few lines of prose, which give way to a table on a later sheet."""
+    return len(rows) <= _MAX_COVER_ROWS and all(
+        len(cells) == 1 and isinstance(cells[0], str) and " " in cells[0]
+        for row in rows
+        if (cells := [cell for cell in row if cell != ""])
+    )
 
 
 def _find_sheet(name: str, wanted: str, sheets: list[str]) -> str:

@@ -1,0 +1,36 @@
+"""A typed table as CSV text, for recipes that expect to find the names in their first row."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import polars as pl
+
+from riata.storage.locations import temporary_file
+from riata.storage.readers.files import File
+from riata.storage.readers.table import Scan, Table
+from riata.storage.readers.typed import polars_failures
+
+
+def table_as_text(table: Table, scratch: Callable[[], Path]) -> File:
+    """Commas, LF and every field quoted, like a converted sheet."""
+    names = pl.DataFrame({str(n): [column.name] for n, column in enumerate(table.columns)})
+    cells = [
+        _text(pl.col(str(n)), column.dtype).alias(str(n)) for n, column in enumerate(table.columns)
+    ]
+    path = temporary_file(scratch)
+    with path.open("wb") as stream, polars_failures(table.name):
+        names.write_csv(stream, include_header=False, quote_style="always")
+        for frame in table.batches(range(len(cells)), Scan()):
+            frame.select(cells).write_csv(stream, include_header=False, quote_style="always")
+    return File(table.name, path, path.stat().st_size)
+
+
+def _text(cell: pl.Expr, dtype: pl.DataType) -> pl.Expr:
+    if dtype.is_nested():
+        wrapped = pl.struct(cell.alias("v")).struct.json_encode()
+        cell = pl.when(cell.is_not_null()).then(wrapped.str.slice(5).str.strip_suffix("}"))
+    elif dtype == pl.Duration:
+        cell = cell.dt.to_string()
+    elif dtype == pl.Binary:
+        cell = cell.bin.encode("base64")
+    return cell.cast(pl.String).fill_null("")
