@@ -219,6 +219,8 @@ def test_literal(written, ignore_case, literal):
         (r"/\p{Nope}/", "unknown property"),
         ("/[[:nope:]]/", "unknown class"),
         (r"/\ud83d/", "surrogate"),
+        ("/(){99999}/", "too large"),
+        pytest.param("/a{" + "0" * 5000 + "}/", "too large", id="5000 digits"),
         ("/a/q", "unknown flag 'q'"),
         ("/((a{999}){999}){999}/", "too large"),
         pytest.param("/" + "(" * 51 + ")" * 51 + "/", "nested more than 50", id="deep"),

@@ -91,6 +91,10 @@ def test_long_steps_are_wrapped():
     assert "\n" not in print_node(steps[-1])
 
 
+def test_datasets_are_named_first():
+    assert print_recipe(parse_recipe("lookup key: b.k with: b")) == "lookup with: b key: b.k\n"
+
+
 def test_a_dataset_is_braced_when_it_would_merge_with_its_neighbours():
     text = "union with: {b},{a - b} row: a - {b}.c\n"
     assert print_recipe(parse_recipe(text)) == text

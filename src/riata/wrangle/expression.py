@@ -14,6 +14,8 @@ MAX_GROUP_DEPTH = 50
 MAX_SIZE = 1_000_000
 _LARGEST_FOR_RUST = 50_000
 CLASS_SIZE = 30
+_EMPTY_GROUP_SIZE = 1000  # `regex` takes quadratic time to compile a run of these
+_LONGEST_QUANTIFIER = 20
 
 _SPECIAL = frozenset(r"\.+*?()|[]{}^$")
 _SPECIAL_IN_CLASS = frozenset(r"\[]^-&~|")
@@ -115,13 +117,16 @@ class Builder:
         if len(self._open) == 1:
             raise RecipeError("a ')' has no '(' before it")
         group = self._open.pop()
-        self.atom(f"{group.opening}{group.body()})", group.size())
+        size = group.size() if any(group.branches) else _EMPTY_GROUP_SIZE
+        self.atom(f"{group.opening}{group.body()})", size)
 
     def repeat(self, quantifier: str) -> None:
         """Repeats the last piece. The quantifier may end in a lazy or a possessive mark."""
         if not self._branch:
             raise RecipeError(f"'{quantifier}' has nothing to repeat")
-        counts = [int(digits[:12]) for digits in re.findall("0*([0-9]+)", quantifier)]
+        if len(quantifier) > _LONGEST_QUANTIFIER:
+            raise RecipeError("a count in it is too large")
+        counts = [int(digits) for digits in re.findall("[0-9]+", quantifier)]
         if counts != sorted(counts):
             raise RecipeError(f"the counts of {quantifier} run backwards")
         piece = self._branch.pop()

@@ -100,9 +100,10 @@ class _Printer:
 
     def step(self, step: Step) -> Text:
         # Text has no way to write an empty list, and leaving it out means the same.
-        parts = [
-            self._parameter(step.verb, n, items) for n, items in step.parameters.items() if items
-        ]
+        names = [name for name, items in step.parameters.items() if items]
+        if step.verb in DATASET_VERBS:
+            names.sort(key=lambda name: name != "with")  # the rest depends on it
+        parts = [self._parameter(step.verb, name, step.parameters[name]) for name in names]
         line = " ".join([step.verb, *map(flat, parts)])
         if not parts or len(line) <= WIDTH:
             return line
