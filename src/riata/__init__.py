@@ -1,1 +1,32 @@
 """Runs Dataprep flows and Wrangle recipes on your own machine."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from riata.errors import FlowError, InputError, OutputError, RecipeError, RiataError, UsageError
+
+if TYPE_CHECKING:
+    from riata.runner.api import run
+    from riata.runner.checking import check
+    from riata.runner.report import Report
+
+__all__ = [
+    "FlowError",
+    "InputError",
+    "OutputError",
+    "RecipeError",
+    "Report",
+    "RiataError",
+    "UsageError",
+    "check",
+    "run",
+]
+
+# These load Polars, which `riata --help` should not wait for.
+_ON_FIRST_USE = {"run": "api", "check": "checking", "Report": "report"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _ON_FIRST_USE:
+        raise AttributeError(f"module 'riata' has no attribute '{name}'")
+    return getattr(import_module(f"riata.runner.{_ON_FIRST_USE[name]}"), name)

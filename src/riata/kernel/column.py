@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import polars as pl
 
@@ -41,6 +41,8 @@ class Spelling(Enum):
     STEP = auto()
     FORMAT = auto()
     """A function chose it on purpose, and equal values are spelled alike."""
+    KEPT = auto()
+    """Some cells were formatted on purpose, so none is respelled."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,13 @@ class Result:
     spelling: Spelling = Spelling.STEP
     may_overflow: bool = False
     """The expression is an Int128, of which what exceeds 64 bits becomes null and is reported."""
-    stored: pl.DataType | None = None
+
+
+class Original(NamedTuple):
+    """The cells as a typed source held them, for typed outputs to give back unchanged."""
+
+    slot: str
+    dtype: pl.DataType
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,8 +83,7 @@ class Column:
     type_is_set: bool = False
     """A `settype` step chose the label."""
     locked: bool = False
-    stored: pl.DataType | None = None
-    """The type that a typed source held it in, for typed outputs to give back."""
+    original: Original | None = None
 
     @property
     def raw(self) -> pl.Expr:
@@ -85,6 +92,13 @@ class Column:
     @property
     def type(self) -> Type:
         return STRING if self.label is None else type_of(self.label)
+
+    @property
+    def has_own_type(self) -> bool:
+        """False for computed text, whose type is guessed anew when it becomes a named column."""
+        return self.label is not None and not (
+            isinstance(self.label, Guess) and not self.label.name
+        )
 
     @property
     def is_number(self) -> bool:
@@ -97,6 +111,10 @@ class Column:
         """Whether `number` gives Int64."""
         return self.type in (INTEGER, BOOL) or self.type.is_date
 
+    @property
+    def slots(self) -> list[str]:
+        return [self.slot, self.original.slot] if self.original else [self.slot]
+
     def named(self, name: str) -> Column:
         return replace(self, name=name)
 
@@ -104,14 +122,14 @@ class Column:
         """The same cells under a type that a step has set."""
         if self._is_held_as(type):
             return replace(self, type_is_set=True)
-        spelling = Spelling.FORMAT if self.spelling is Spelling.FORMAT else Spelling.STEP
+        spelling = Spelling.STEP if self.spelling is Spelling.SOURCE else self.spelling
         return Column(
             self.table, self.text_slot, Form.TEXT, type, self.name, spelling, type_is_set=True
         )
 
     def like(self, expr: pl.Expr) -> Result:
         """Cells picked from among this column's own."""
-        return Result(expr, self.form, self.label, self.spelling, stored=self.stored)
+        return Result(expr, self.form, self.label, self.spelling)
 
     def text(self) -> pl.Expr:
         return pl.col(self.text_slot)
@@ -204,7 +222,7 @@ class Column:
     def read_as(self, type: Type) -> pl.Expr:
         """`parsed`, for a use that takes a mismatched cell as missing: the report counts those."""
         if self._is_held_as(type):
-            return self.raw
+            return self.parsed(type)
         what = f"a date ({type.format})" if type.format else _TYPE_WORDS.get(type, "an Object")
         loss = self.table.planning.loss(self.name, f"not {what}, so read as missing")
         watch = Watch(self.text_slot, _dtype(type), loss)
@@ -213,7 +231,8 @@ class Column:
     def parsed(self, type: Type) -> pl.Expr:
         """The cells' values under a type, and null for those that do not fit it."""
         if self._is_held_as(type):
-            return self.raw
+            may_hold_nan = self.form is Form.DECIMAL and self.original
+            return self.table.bind(scalars.finite(self.raw)) if may_hold_nan else self.raw
         guess, watch = self.label, None
         if isinstance(guess, Guess) and type == INTEGER == guess.type and not guess.is_firm:
             watch = Watch(self.slot, pl.Int64(), Doubt(guess.key, fractions_only=True))
@@ -261,7 +280,9 @@ class Column:
     def _this_year(self) -> int:
         return self.table.planning.settings.now.year
 
-    def _once(self, reading: object, make: Callable[[], pl.Expr], watch: Watch | None = None) -> str:
+    def _once(
+        self, reading: object, make: Callable[[], pl.Expr], watch: Watch | None = None
+    ) -> str:
         return self.table.once((self.slot, reading), make, watch)
 
 

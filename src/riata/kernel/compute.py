@@ -45,7 +45,7 @@ class Window:
         if not key.descending:
             return [column]
         number = column.rank("dense") if key.slot in self.text_keys else column.to_physical()
-        return [column.is_not_null(), -(number + pl.lit(0, pl.Int128))]
+        return [column.is_not_null(), pl.lit(0, pl.Int128) - number]
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +103,9 @@ class Compute(Operation):
 
     def apply(self, inputs: Sequence[Rows], wanted: set[str], tally: Tally | None = None) -> Rows:
         layers = in_layers(self.closure(wanted)[0])
-        last_read = {slot: n for n, layer in enumerate(layers) for one in layer for slot in one.reads}
+        last_read = {
+            slot: n for n, layer in enumerate(layers) for one in layer for slot in one.reads
+        }
         finished = defaultdict(list)
         for slot in last_read.keys() - wanted:
             finished[last_read[slot]].append(slot)
@@ -119,7 +121,9 @@ def with_layer(rows: Rows, layer: Iterable[Assignment], tally: Tally | None = No
     columns = []
     for one in layer:
         expr = one.window.over(one.expr, scrambled=bool(rows.ordinal)) if one.window else one.expr
-        columns.append((tally.tap(expr, one.watch) if tally and one.watch else expr).alias(one.slot))
+        columns.append(
+            (tally.tap(expr, one.watch) if tally and one.watch else expr).alias(one.slot)
+        )
     return rows.then(rows.frame.with_columns(columns))
 
 

@@ -80,12 +80,27 @@ _JAVA_SYNONYMS = {
     **dict.fromkeys(["S", "SS"], "SSS"),
     **dict.fromkeys(["XXX", "x", "xxx", "ZZ", "z", "zzz"], "X"),
     **dict.fromkeys(["XX", "xx", "ZZZ"], "Z"),
-    **{"YY": "yy", "DD": "D", "aa": "a"},
+    "YY": "yy",
+    "DD": "D",
+    "aa": "a",
 }
 _TYPE_ALPHABET = {
-    **{"shortDayOfWeek": "EEE", "dayOfWeek": "EEEE", "shortMonth": "MMM", "month": "MMMM"},
-    **{"yyyy": "yyyy", "yy": "yy", "mm": "MM", "dd": "dd", "HH": "HH", "hh": "hh", "MM": "mm"},
-    **{"SS": "ss", "sss": "SSS", "a": "a", "X": "X", _SEPARATOR: _SEPARATOR},
+    "shortDayOfWeek": "EEE",
+    "dayOfWeek": "EEEE",
+    "shortMonth": "MMM",
+    "month": "MMMM",
+    "yyyy": "yyyy",
+    "yy": "yy",
+    "mm": "MM",
+    "dd": "dd",
+    "HH": "HH",
+    "hh": "hh",
+    "MM": "mm",
+    "SS": "ss",
+    "sss": "SSS",
+    "a": "a",
+    "X": "X",
+    _SEPARATOR: _SEPARATOR,
 }
 ANY_CLOCK = (
     f"(?P<hour>{_FIELDS['H'].loose}):(?P<minute>[0-5][0-9])"
@@ -255,6 +270,12 @@ class DateFormat:
         hhmm = zone.str.replace(":", "").str.pad_end(5, "0").cast(pl.Int64, strict=False)
         minutes = hhmm.sign() * (hhmm.abs() // 100 * 60 + hhmm.abs() % 100)
         return pl.when(zone.is_not_null()).then(minutes.fill_null(0))
+
+    def rolled_over(self, text: pl.Expr, moment: pl.Expr) -> pl.Expr:
+        """Whether the text names a day that its month does not have."""
+        early = pl.when(moment.dt.day() <= 3).then(text)
+        day = early.str.extract(self._anchored, self.matcher().groupindex["day"])
+        return (day.cast(pl.Int64) != moment.dt.day()).fill_null(False)
 
     def write(self, moment: pl.Expr, offset: pl.Expr | None = None) -> pl.Expr:
         """Any separator is written as a dash, or as a space before the time."""

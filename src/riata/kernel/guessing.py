@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import polars as pl
 
@@ -54,7 +55,7 @@ class Guess:
 
     @property
     def is_firm(self) -> bool:
-        return self.firm and self.type == self.hint
+        return self.firm and self.proposal == self.hint
 
     @property
     def sample(self) -> Sample:
@@ -67,20 +68,28 @@ class Guess:
         format = inference.infer_date_format(self.sample)
         return format and self._settle_order(format, recorded=False)
 
-    def _decide(self) -> Type:
+    @cached_property
+    def proposal(self) -> Type:
+        """The type but for the order of day and month, which may take a query to settle."""
         hint, sample = self.hint, self.sample
-        if hint and self.firm and _mostly_fits(sample, hint):
-            return hint
-        if hint and hint.format:
-            hint = datetime_type(replace(hint.format, any_clock=True))
-        hinted = hint is not None and _mostly_fits(sample, hint)
-        type = hint if hint and hinted else inference.infer(sample)
-        if type == INTEGER:
-            fractions = self.key in self.planning.disproved or inference.has_fractions(sample)
-            return FLOAT if fractions else INTEGER
-        if type.format:
-            return datetime_type(self._settle_order(type.format, recorded=hinted))
-        return type
+        if hint and _mostly_fits(sample, hint):
+            if self.firm:
+                return hint
+            type = datetime_type(replace(hint.format, any_clock=True)) if hint.format else hint
+        else:
+            type = inference.infer(sample)
+        if type != INTEGER:
+            return type
+        fractions = self.key in self.planning.disproved or inference.has_fractions(sample)
+        return FLOAT if fractions else INTEGER
+
+    def _decide(self) -> Type:
+        format = self.proposal.format
+        if format is None or self.is_firm:
+            return self.proposal
+        hinted = self.hint.format if self.hint else None
+        recorded = hinted is not None and hinted.tokens == format.tokens
+        return datetime_type(self._settle_order(format, recorded=recorded))
 
     def _settle_order(self, format: DateFormat, *, recorded: bool) -> DateFormat:
         other = format.swapped()
@@ -147,7 +156,9 @@ def take_samples(labels: Iterable[Label]) -> None:
         planning = guesses[0].planning
         columns = planning.sampler.columns(origin, [guess.slot for guess in guesses])
         samples = {slot: inference.sample_of(cells.to_list()) for slot, cells in columns.items()}
-        empty = {guess.slot for guess in guesses if not samples[guess.slot] and guess.hint != STRING}
+        empty = {
+            guess.slot for guess in guesses if not samples[guess.slot] and guess.hint != STRING
+        }
         if empty and not planning.sampler.is_whole(origin):
             samples |= _first_present_cells(planning, Request(origin, sorted(empty)))
         for guess in guesses:

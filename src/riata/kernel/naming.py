@@ -1,7 +1,7 @@
 """The names that new columns get."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 class Names:
@@ -34,7 +34,9 @@ class Names:
 
 def header_names(cells: Iterable[str | None], fallbacks: Iterable[str]) -> list[str]:
     """Column names from a header row. An empty cell takes its fallback; repeats are numbered."""
-    cleaned = [re.sub(r"\s*[\r\n]+\s*", " ", (cell or "").lstrip("\ufeff").strip()) for cell in cells]
+    cleaned = [
+        re.sub(r"\s*[\r\n]+\s*", " ", (cell or "").lstrip("\ufeff").strip()) for cell in cells
+    ]
     wanted = [cell or fallback for cell, fallback in zip(cleaned, fallbacks, strict=True)]
     # A repeat must not take the name of a later column: `a, a, a1` keeps `a1` where it was.
     numbering, seen, names = Names(wanted), set(), []
@@ -42,6 +44,19 @@ def header_names(cells: Iterable[str | None], fallbacks: Iterable[str]) -> list[
         names.append(numbering.claim_numbered(name) if name.casefold() in seen else name)
         seen.add(name.casefold())
     return names
+
+
+def reconcile(found: Sequence[str], recorded: Sequence[str]) -> list[str]:
+    """The names for a header that may differ from the one that the recipe was written against.
+
+    A column that was only respelled keeps its recorded name. Once columns have been moved, added or
+    removed, position means nothing, and each goes by the name that it has now.
+    """
+    positions = {name.casefold(): n for n, name in enumerate(recorded)}
+    in_place = all(positions.get(name.casefold(), n) == n for n, name in enumerate(found))
+    if in_place and len(found) == len(recorded):
+        return list(recorded)
+    return [recorded[positions[n.casefold()]] if n.casefold() in positions else n for n in found]
 
 
 def sanitize(name: str) -> str:

@@ -162,10 +162,14 @@ class Sort(Operation):
 
     def apply(self, inputs: Sequence[Rows], wanted: set[str]) -> Rows:
         keys = [*self.keys, SortKey(ORDINAL)]
-        frame = inputs[0].numbered().frame.sort(
-            [key.slot for key in keys],
-            descending=[key.descending for key in keys],
-            nulls_last=[not key.descending for key in keys],
+        frame = (
+            inputs[0]
+            .numbered()
+            .frame.sort(
+                [key.slot for key in keys],
+                descending=[key.descending for key in keys],
+                nulls_last=[not key.descending for key in keys],
+            )
         )
         return Rows(frame.drop(ORDINAL))
 

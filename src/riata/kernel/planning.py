@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from collections.abc import Set as AbstractSet
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import count
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import polars as pl
 
@@ -69,6 +70,15 @@ class Planning:
     def enter(self, recipe: str, step: int) -> None:
         self.recipe, self.step, self._serials = recipe, step, count()
 
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """For planning another table in the middle of a step."""
+        position = self.recipe, self.step, self._serials
+        try:
+            yield
+        finally:
+            self.recipe, self.step, self._serials = position
+
     def new_slot(self) -> str:
         return f"c{next(self._slots)}"
 
@@ -91,9 +101,9 @@ class Planning:
             sample = pl.LazyFrame(self.sampler.columns(*request))
             consume(by_position(sample, request.slots).collect(engine="in-memory"))
 
-    def fetch(self, request: Request, limit: int) -> Sequence[tuple[str | None, ...]]:
-        """The first rows of some text slots."""
-        rows: list[tuple[str | None, ...]] = []
+    def fetch(self, request: Request, limit: int) -> list[tuple[Any, ...]]:
+        """The first rows."""
+        rows: list[tuple[Any, ...]] = []
 
         def consume(batch: pl.DataFrame) -> bool:
             rows.extend(batch.head(limit - len(rows)).rows())

@@ -91,7 +91,7 @@ class Table:
         if column.locked:
             assert isinstance(old, Type)
             cells = replace(cells.retyped(old), locked=True)
-        elif cells.label is None and old is not None:
+        elif not cells.has_own_type and old is not None:
             hint = old.known_type if isinstance(old, Guess) else old
             firm = old.firm if isinstance(old, Guess) else column.type_is_set
             hint = None if hint == STRING and not firm else hint
@@ -105,7 +105,10 @@ class Table:
 
     def adopt(self, cells: Column, name: str) -> Column:
         """Cells made into a named column, with a type of their own."""
-        label = cells.label or self.guess(cells.slot, name, parents=self._mentioned_labels())
+        label = cells.label
+        if not cells.has_own_type:
+            parents = [column.label for column in self.mentioned[:10] if column.label]
+            label = self.guess(cells.slot, name, parents=parents)
         return replace(cells, name=name, label=label, constant=None, is_null_constant=False)
 
     def guess(
@@ -119,9 +122,6 @@ class Table:
     ) -> Guess:
         key = self.planning.new_key()
         return Guess(self.planning, key, name, self.operation, slot, hint, firm, parents)
-
-    def _mentioned_labels(self) -> list[Label]:
-        return [column.label for column in self.mentioned[:10] if column.label]
 
     # Computing
 
@@ -160,7 +160,7 @@ class Table:
         elif result.form is Form.DECIMAL:
             slot = self.assign(scalars.finite(pl.col(slot)))
         label = result.label or (None if result.form is Form.TEXT else NATURAL_TYPES[result.form])
-        return Column(self, slot, result.form, label, spelling=result.spelling, stored=result.stored)
+        return Column(self, slot, result.form, label, spelling=result.spelling)
 
     def constant(self, value: str | int | float | bool | None) -> Column:
         if isinstance(value, int) and not -(2**63) <= value < 2**63:
@@ -185,13 +185,14 @@ class Table:
 
     def live_slots(self) -> list[str]:
         lineage = filter(None, [self.source_row, self.source_file])
-        return list(dict.fromkeys([*(column.slot for column in self._columns), *lineage]))
+        return list(
+            dict.fromkeys([*(slot for one in self._columns for slot in one.slots), *lineage])
+        )
 
     def continue_from(self, operation: Operation) -> None:
         """Moves on to an operation's rows. Only the slots that it gives are still there."""
         self.operation = Compute(operation)
-        available = set(operation.slots)
-        self._slots = {key: slot for key, slot in self._slots.items() if slot in available}
+        self._slots = {}
 
     def keep_rows(self, test: pl.Expr) -> None:
         keep = self.slot_of(test)

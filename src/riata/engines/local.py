@@ -1,0 +1,59 @@
+"""The local engine: a whole plan as one streaming Polars query on all of this machine's cores."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import polars as pl
+
+from riata.kernel.lowering import Request, lower
+from riata.kernel.planning import Consumer
+from riata.kernel.tally import Tally
+
+Sink = Callable[[pl.LazyFrame], pl.LazyFrame]
+
+# The kernel computes each value once and drops each column when it is done with, so these two
+# passes would only take time, and much of it on long recipes.
+_OPTIMIZATIONS = pl.QueryOptFlags(comm_subexpr_elim=False, cluster_with_columns=False)
+
+
+def query(request: Request, consume: Consumer) -> None:
+    """Answers a question that planning has about the data."""
+    (rows,) = lower([request])
+    satisfied = False
+
+    def until_satisfied(batch: pl.DataFrame) -> bool:
+        nonlocal satisfied
+        satisfied = satisfied or consume(batch)
+        return satisfied
+
+    rows.sink_batches(until_satisfied, engine="streaming", optimizations=_OPTIMIZATIONS)
+
+
+def execute(work: Sequence[tuple[Request, Sink]], tally: Tally) -> list[pl.DataFrame]:
+    """Runs each request into its sink, and gives whatever rows the sinks pass on."""
+    frames = lower([request for request, _ in work], tally)
+    sinks = [sink(frame) for frame, (_, sink) in zip(frames, work, strict=True)]
+    return pl.collect_all(sinks, engine="streaming", optimizations=_OPTIMIZATIONS)
+
+
+@contextmanager
+def memory_budget(size: int | None, scratch: Callable[[], Path]) -> Iterator[None]:
+    """Past so many bytes, sorts, groups and joins spill to disk. Polars has one budget a process."""
+    if size is None:
+        yield
+        return
+    settings = {
+        "POLARS_OOC_MEMORY_BUDGET_MB": str(max(size // 10**6, 1)),
+        "POLARS_OOC_SPILL_DIR": str(scratch()),
+    }
+    before = {name: os.environ.get(name) for name in settings}
+    os.environ.update(settings)
+    pl.Config.reload_env_vars()
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            os.environ.pop(name) if value is None else os.environ.update({name: value})
+        pl.Config.reload_env_vars()

@@ -1,0 +1,114 @@
+"""Macros: named lists of steps, with parameters."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import islice
+
+from riata.errors import RecipeError, suggest
+from riata.kernel.kinds import expected, items
+from riata.kernel.planning import Macro
+from riata.wrangle import tree
+from riata.wrangle.limits import check_depth
+from riata.wrangle.parser import parse_formula, parse_recipe
+from riata.wrangle.tree import Node, Step
+
+MAX_DEPTH = 10
+MAX_STEPS = 10_000
+MAX_NODES = 100_000
+
+
+def expand(step: Step, macros: Mapping[str, Macro]) -> list[Step]:
+    """The steps that a macro call stands for. Any other step stands for itself."""
+    steps = list(islice(_expand(step, macros, ()), MAX_STEPS + 1))
+    if len(steps) > MAX_STEPS:
+        raise RecipeError(f"the macro expands to more than {MAX_STEPS:,} steps")
+    return [one for one in steps if one.verb != "macro"]
+
+
+def _expand(step: Step, macros: Mapping[str, Macro], calling: tuple[str, ...]) -> Iterator[Step]:
+    yield step  # calls count towards the limit too, or empty macros could multiply for ever
+    if step.verb != "macro":
+        return
+    name = _called(step, macros)
+    if name in calling or len(calling) == MAX_DEPTH:
+        raise RecipeError(
+            f"macros call each other in a circle, or more than {MAX_DEPTH} deep: "
+            + " -> ".join([*calling, name]),
+            place=step.place,
+        )
+    arguments = _arguments(step, name, macros[name])
+    try:
+        body = parse_recipe(macros[name].text)
+    except RecipeError as error:
+        error.message = f"in the macro '{name}': {error.message}"
+        raise
+    for part in body:
+        if isinstance(part, Step) and not part.disabled:
+            filled = replace(part, parameters=_fill_lists(part.parameters, arguments))
+            _check_size(filled)
+            yield from _expand(filled, macros, (*calling, name))
+
+
+def _called(step: Step, macros: Mapping[str, Macro]) -> str:
+    for unknown in step.parameters.keys() - {"name", "macroId", "parameters"}:
+        raise RecipeError(f"macro has no parameter '{unknown}'", place=step.place)
+    match step.parameters.get("name") or step.parameters.get("macroId"):
+        case [tree.String(value=wanted) | tree.Name(name=wanted) as node]:
+            found = [name for name in macros if name == wanted]
+        case [tree.Number(value=id) as node]:
+            found, wanted = [name for name, macro in macros.items() if macro.id == id], str(id)
+        case _:
+            raise RecipeError("macro needs name: or macroId:", place=step.place)
+    if not found:
+        hint = suggest(wanted, macros, "macros") or "Define it under macros: in flow.yaml."
+        raise RecipeError(f"the flow has no macro '{wanted}'", hint=hint, place=node.place)
+    return found[0]
+
+
+def _arguments(step: Step, name: str, macro: Macro) -> dict[str, Node]:
+    given: dict[str, Node] = {}
+    for pair in step.parameters.get("parameters", ()):
+        match items(pair):
+            case [tree.String(value=key) as node, first, *rest]:
+                if key not in macro.defaults:
+                    raise RecipeError(
+                        f"the macro '{name}' has no parameter '{key}'",
+                        hint=suggest(key, macro.defaults, "parameters"),
+                        place=node.place,
+                    )
+                given[key] = tree.Array((first, *rest)) if rest else first
+            case _:
+                raise expected("a name and its value, such as ['source',price],", pair)
+    for key, default in macro.defaults.items():
+        if key not in given:
+            if default is None:
+                raise RecipeError(f"the macro '{name}' needs a value for '{key}'", place=step.place)
+            given[key] = parse_formula(default)
+    return given
+
+
+def _fill_lists(
+    lists: Mapping[str, tuple[Node, ...]], arguments: Mapping[str, Node]
+) -> dict[str, tuple[Node, ...]]:
+    return {key: tuple(_fill(node, arguments) for node in nodes) for key, nodes in lists.items()}
+
+
+def _fill(node: Node, arguments: Mapping[str, Node]) -> Node:
+    match node:
+        case tree.Variable(name=name):
+            return arguments.get(name, node)
+        case tree.Call():
+            return replace(node, arguments=tuple(_fill(n, arguments) for n in node.arguments))
+        case tree.Array():
+            return replace(node, items=tuple(_fill(n, arguments) for n in node.items))
+        case tree.Record():
+            return replace(node, fields=_fill_lists(node.fields, arguments))
+    return node
+
+
+def _check_size(step: Step) -> None:
+    """An argument that each macro in a chain uses twice doubles at every level."""
+    if next(islice(tree.walk(step), MAX_NODES, None), None):
+        raise RecipeError(f"a step of the macro grows past {MAX_NODES:,} parts", place=step.place)
+    for node in tree.children(step):
+        check_depth(node)

@@ -1,0 +1,97 @@
+"""A recipe applied to a table, step by step."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+import polars as pl
+
+from riata.errors import RecipeError
+from riata.kernel.functions.registry import find_function
+from riata.kernel.guessing import Guess
+from riata.kernel.kinds import Parameters, expected, items, kind_of
+from riata.kernel.macros import expand
+from riata.kernel.planning import Settings
+from riata.kernel.steps.registry import find_variant
+from riata.kernel.table import Table
+from riata.kernel.types import Form, Type
+from riata.wrangle.tree import Call, Name, Step, Steps, walk
+
+
+def apply_recipe(table: Table, recipe: str, steps: Steps) -> None:
+    planning = table.planning
+    for number, step in _enabled(steps):
+        planning.enter(recipe, number)
+        with _located(recipe, number, step):
+            for part in expand(step, planning.settings.macros):
+                part, recorded = _without_types(part, planning.settings.parameters)
+                table.mentioned = []
+                with _located(recipe, number, part):
+                    find_variant(part).apply(table, part)
+                _record_types(table, recorded)
+
+
+def check_recipe(recipe: str, steps: Steps, settings: Settings) -> list[RecipeError]:
+    """The first fault of each step, as far as can be told without knowing the columns."""
+    faults = []
+    for number, step in _enabled(steps):
+        try:
+            with _located(recipe, number, step):
+                for part in expand(step, settings.macros):
+                    _check_step(_without_types(part, settings.parameters)[0], settings.parameters)
+        except RecipeError as fault:
+            faults.append(fault)
+    return faults
+
+
+def _check_step(step: Step, parameters: Parameters) -> None:
+    arguments = find_variant(step).pair(step)
+    for node in walk(step):
+        if isinstance(node, Call):
+            arguments += find_function(node).pair(node)
+    for parameter, node in arguments:
+        if parameter.kind.constant:
+            parameter.kind.constant(node, parameters)
+
+
+def _enabled(steps: Steps) -> Iterator[tuple[int, Step]]:
+    numbered = enumerate(steps, start=1)
+    return ((n, step) for n, step in numbered if isinstance(step, Step) and not step.disabled)
+
+
+@contextmanager
+def _located(recipe: str, number: int, step: Step) -> Iterator[None]:
+    try:
+        try:
+            yield
+        except pl.exceptions.PolarsError as error:  # from a look at the sample
+            raise RecipeError(f"it cannot be computed: {str(error).splitlines()[0]}") from error
+    except RecipeError as error:
+        if error.recipe is None:
+            error.recipe, error.step, error.verb = recipe, number, step.verb
+            error.place = error.place or step.place
+        raise
+
+
+def _without_types(step: Step, parameters: Parameters) -> tuple[Step, dict[str, Type]]:
+    """Any step may end in `types:`, the types that an export recorded for its results."""
+    own = dict(step.parameters)
+    recorded = {}
+    for pair in own.pop("types", ()):
+        match items(pair):
+            case [Name(name=name), type]:
+                read = kind_of(Type).constant
+                assert read
+                recorded[name] = read(type, parameters)
+            case _:
+                raise expected("a column and its type, such as [qty,'Integer'],", pair)
+    return replace(step, parameters=own), recorded
+
+
+def _record_types(table: Table, recorded: dict[str, Type]) -> None:
+    for name, type in recorded.items():
+        if table.position(name) is not None:
+            column = table.find(name)
+            if column.form is Form.TEXT and isinstance(column.label, Guess):
+                guess = table.guess(column.slot, column.name, type, parents=[column.label])
+                table.put(column, replace(column, label=guess))

@@ -1,0 +1,228 @@
+"""Turning values into columns, and columns into rows."""
+
+import math
+from collections.abc import Sequence
+from itertools import product
+
+import polars as pl
+
+from riata.errors import RecipeError
+from riata.kernel import scalars
+from riata.kernel.column import Column, Result, Spelling
+from riata.kernel.formulas import Scope
+from riata.kernel.kinds import Value, items, kind_of
+from riata.kernel.lowering import Request
+from riata.kernel.plan import Aggregate, Explode, Sort, SortKey
+from riata.kernel.planning import NeedsData
+from riata.kernel.steps.arguments import (
+    Columns,
+    Formulas,
+    OneColumn,
+    Values,
+    at_least,
+    call,
+    chosen_names,
+)
+from riata.kernel.steps.grouping import (
+    SALES,
+    aggregate_name,
+    groupby,
+    name_results,
+    reduce_groups,
+    summarize,
+)
+from riata.kernel.steps.registry import Example, step
+from riata.kernel.table import Table, check_width
+from riata.kernel.tally import Watch
+from riata.kernel.types import FLOAT, Form
+from riata.kernel.unifying import choose, unify
+
+_JOINER = "\x1f"  # between the values of several pivot columns
+_PETS = "id,pet|1,cat|2,|3,7|4,cat"
+
+
+@step(
+    "pivot",
+    Example(
+        "pivot col: meal group: shop value: SUM(sold)",
+        SALES,
+        "shop,sum_sold_lunch,sum_sold_tea|pier,9,10|mall,2,0",
+    ),
+    assumed="The commonest values survive the limit, and an absent combination gives null.",
+)
+def pivot(
+    table: Table,
+    col: Columns = (),
+    group: Values = (),
+    value: Formulas | None = None,
+    limit: int = 50,
+    values: Formulas | None = None,
+    as_: list[str] | None = None,
+) -> None:
+    """Leaves one row for each group, with a column for each value of `col` and each aggregate.
+
+    `values:` fixes the list of values, as an export does. Rows with other values are reported.
+    """
+    if not col:
+        return groupby(table, group, value, as_=as_)
+    formulas = value or [call("COUNT")]
+    labels = [table.bind(_label(column)) for column in col]
+    combinations = _combinations(table, col, labels, limit, values)
+    check_width(len(combinations) * len(formulas))
+    stems = [aggregate_name(table, formula) for formula in formulas]
+    names = ["_".join([stem, *parts]) for parts in combinations for stem in stems]
+    places = _places(table, col, labels, combinations, "not among the pivot's values, so left out")
+
+    (*keys, place), results = summarize(table, [*group, places], formulas)
+    picks = [
+        _textual(result).like(pl.when(place.raw == n).then(_textual(result).raw).max())
+        for n in range(len(combinations))
+        for result in results
+    ]
+    if not keys and not picks:
+        raise RecipeError("the pivot has no rows to take its columns from, and no group:")
+    name_results(table, *reduce_groups(table, keys, picks), chosen_names(as_, names))
+    return None
+
+
+@step(
+    "unpivot",
+    Example(
+        "unpivot col: may,june",
+        "id,may,june|1,4,|2,n/a,7",
+        "id,key,value|1,may,4|1,june,|2,may,n/a|2,june,7",
+    ),
+    assumed="The names that `groupEvery` gives.",
+)
+def unpivot(table: Table, col: Columns, group_every: int = 1, as_: list[str] | None = None) -> None:
+    """Makes a row for each of the columns, with its name under `key` and its cell under `value`."""
+    at_least("groupEvery", group_every, 1)
+    width = min(group_every, len(col))
+    rows = math.ceil(len(col) / width)
+    lists, makers, names = {}, [], []
+    for n in range(width):
+        lane = [*col[n::width], table.constant(None)][:rows]
+        unified = unify([_textual(column) for column in lane])
+        keys = pl.concat_list(pl.lit(column.name or None, pl.String) for column in lane)
+        for cells, maker in [(keys, None), (pl.concat_list(unified.exprs), unified)]:
+            lists[table.planning.new_slot()] = table.assign(cells)
+            makers.append(maker)
+        names += [f"key{n + 1}", f"value{n + 1}"] if width > 1 else ["key", "value"]
+    table.source_row = None
+    table.continue_from(Explode(table.operation, table.live_slots(), lists))
+    new = [
+        maker.column(table, pl.col(slot))
+        if maker
+        else table.column(Result(pl.col(slot), spelling=Spelling.KEPT))
+        for slot, maker in zip(lists, makers, strict=True)
+    ]
+    gone, taken = set(col), table.names(without=col)
+    named = zip(new, chosen_names(as_, names), strict=True)
+    table.columns = [
+        *(column for column in table.columns if column not in gone),
+        *(table.adopt(column, taken.claim(name)) for column, name in named),
+    ]
+
+
+@step(
+    "valuestocols",
+    Example(
+        "valuestocols col: pet value: 'x'", _PETS, "id,pet,7,cat|1,cat,,x|2,,,|3,7,x,|4,cat,,x"
+    ),
+    assumed="The step as a whole.",
+)
+def valuestocols(
+    table: Table,
+    col: OneColumn,
+    value: Value,
+    default: Value | None = None,
+    limit: int = 50,
+    values: Formulas | None = None,
+    as_: list[str] | None = None,
+) -> None:
+    """Adds a column for each value, which holds `value:` on that value's rows."""
+    label = table.bind(pl.when(~col.is_missing()).then(_label(col)))
+    combinations = _combinations(table, [col], [label], limit, values)
+    place = _places(table, [col], [label], combinations, "beyond the limit, so given no column")
+    otherwise = default or table.constant(None)
+    cells = [choose([(place.raw == n, value)], otherwise) for n in range(len(combinations))]
+    names = chosen_names(as_, [name for (name,) in combinations])
+    table.add(cells, names, at=table.index(col) + 1)
+
+
+@step(
+    "onehotencode",
+    Example("onehotencode col: pet", _PETS, "id,pet,7,cat|1,cat,0,1|2,,0,0|3,7,1,0|4,cat,0,1"),
+    assumed="The verb, and the names of the columns.",
+)
+def onehotencode(
+    table: Table, col: OneColumn, limit: int = 50, as_: list[str] | None = None
+) -> None:
+    """Adds a column for each value, with 1 on that value's rows and 0 on the others."""
+    valuestocols(table, col, table.constant(1), table.constant(0), limit, as_=as_)
+
+
+def _textual(column: Column) -> Column:
+    """Arrays as text, where they would otherwise become lists of lists."""
+    if column.form is not Form.ARRAY:
+        return column
+    return column.table.column(Result(column.text(), label=column.label))
+
+
+def _label(column: Column) -> pl.Expr:
+    """What a cell's value is called in a column's name. `2.50` and `2.5` are one value."""
+    text = column.text()
+    if column.form is Form.TEXT and column.spelling is not Spelling.FORMAT and column.type == FLOAT:
+        short = text.str.len_bytes() <= scalars.EXACT_DIGITS
+        text = pl.coalesce(pl.when(short).then(scalars.decimal_text(column.parsed(FLOAT))), text)
+    return text.fill_null("")
+
+
+def _combinations(
+    table: Table,
+    columns: Sequence[Column],
+    labels: Sequence[pl.Expr],
+    limit: int,
+    fixed: Formulas | None,
+) -> list[tuple[str, ...]]:
+    if fixed is None:
+        at_least("limit", limit, 1)
+        values = [_commonest(table, label, limit) for label in labels]
+        check_width(math.prod(map(len, values)))
+        return list(product(*values))
+    scope, text = Scope(table), kind_of(str)
+    combinations = [
+        tuple("" if node == call("NULL") else text.value(scope, node) for node in items(row))
+        for row in fixed
+    ]
+    if any(len(parts) != len(columns) for parts in combinations):
+        raise RecipeError(f"each entry of values: needs {len(columns)}, one for each column")
+    return combinations
+
+
+def _commonest(table: Table, label: pl.Expr, limit: int) -> list[str]:
+    """Sorted as text."""
+    if not table.planning.has_data:
+        raise NeedsData
+    slot, count = table.slot_of(label), table.planning.new_slot()
+    counted = Aggregate(table.operation, [slot], {count: pl.len()})
+    ranked = Sort(counted, [slot], [SortKey(count, descending=True), SortKey(slot)])
+    rows = table.planning.fetch(Request(ranked, [slot]), limit + 1)
+    return sorted([value for (value,) in rows if value is not None][:limit])
+
+
+def _places(
+    table: Table,
+    columns: Sequence[Column],
+    labels: Sequence[pl.Expr],
+    combinations: Sequence[tuple[str, ...]],
+    reason: str,
+) -> Column:
+    """Which combination each row has. The report counts the rows that have none."""
+    numbers = {_JOINER.join(parts): n for n, parts in enumerate(combinations)}
+    key = table.bind(pl.concat_str(labels, separator=_JOINER))
+    place = key.replace_strict(numbers, default=None, return_dtype=pl.Int64)
+    shown = key.str.replace_all(_JOINER, ", ", literal=True).replace("", "(missing)")
+    loss = table.planning.loss(", ".join(column.name for column in columns), reason)
+    slot = table.assign(place.cast(pl.Int64), watch=Watch(table.assign(shown), pl.Int64(), loss))
+    return table.column(Result(pl.col(slot), Form.INTEGER))

@@ -1,0 +1,1 @@
+"""One job from start to end: resolve, read, transform, write, report."""

@@ -1,0 +1,123 @@
+"""Finding a flow's faults without running it."""
+
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from riata.engines import local
+from riata.errors import RiataError
+from riata.flows import graph
+from riata.flows.reading import Reading
+from riata.kernel.planning import NeedsData, Settings
+from riata.kernel.recipes import check_recipe
+from riata.kernel.source import Replan, Source
+from riata.runner.api import PathLike, as_inputs
+from riata.runner.job import Inputs, Job, open_job
+from riata.runner.planner import Planner, settings_of
+from riata.runner.sources import Sources
+from riata.storage.readers import open_frame
+
+
+@dataclass
+class Check:
+    faults: list[RiataError] = field(default_factory=list)
+    unchecked: list[str] = field(default_factory=list)
+    """Recipes whose columns could not be checked, for want of their inputs."""
+    recipes: int = 0
+
+
+def check(
+    flow: PathLike,
+    inputs: Mapping[str, object] | object | None = None,
+    params: Mapping[str, object] | None = None,
+    *,
+    read: Mapping[str, Any] | None = None,
+) -> Check:
+    """Checks every recipe's syntax, verbs, functions and arguments, and its columns if it can.
+
+    Columns come from the inputs where those are at hand, and else from what the flow has recorded.
+    """
+    return check_flow(flow, as_inputs(inputs), params or {}, read or {})
+
+
+def check_flow(
+    flow: PathLike, inputs: Inputs, params: Mapping[str, object], read: Mapping[str, Any]
+) -> Check:
+    job, inputs = open_job(flow, inputs, params, read, None)
+    job.bind(inputs, list(job.flow.recipes))
+    settings, result = settings_of(job), Check(recipes=len(job.flow.recipes))
+    broken = set()
+    for name in [*job.flow.datasets, *job.flow.recipes]:
+        if faults := _faults_in_text(job, name, settings):
+            result.faults += faults
+            broken.add(name)
+    with tempfile.TemporaryDirectory(prefix="riata-") as folder:
+        with closing(Sources(job, lambda: Path(folder))) as sources:
+            checker = _ColumnChecker(job, settings, sources)
+            for name in job.flow.recipes:
+                try:
+                    if name not in broken and not checker.check(name, broken):
+                        result.unchecked.append(name)
+                except RiataError as fault:
+                    broken.add(fault.recipe or name)
+                    if str(fault) not in map(str, result.faults):
+                        result.faults.append(fault)
+    return result
+
+
+def _faults_in_text(job: Job, name: str, settings: Settings) -> Sequence[RiataError]:
+    try:
+        faults = check_recipe(name, graph.steps_of(job.flow, name), settings)
+        graph.inputs_of(job.flow, name)
+    except RiataError as fault:
+        return [fault]
+    return faults
+
+
+class _ColumnChecker:
+    """Plans a recipe on its real inputs if all are at hand, and else on empty tables."""
+
+    def __init__(self, job: Job, settings: Settings, sources: Sources) -> None:
+        self._job, self._settings, self._sources = job, settings, sources
+        self._with_data = Planner(job, settings, self._real, local.query)
+        self._without_data = Planner(job, settings, self._recorded, None)
+
+    def check(self, recipe: str, broken: set[str]) -> bool:
+        try:
+            upstream = graph.upstream_of(self._job.flow, [recipe])
+        except RiataError as fault:
+            if fault.recipe in broken:
+                return False
+            raise
+        if broken.intersection(upstream):
+            return False
+        for planner in (self._with_data, self._without_data):
+            try:
+                planner.plan([recipe])
+            except NeedsData:
+                continue
+            except Replan:
+                self._with_data = Planner(self._job, self._settings, self._real, local.query)
+                return self.check(recipe, broken)
+            return True
+        return False
+
+    def _real(self, name: str, reading: Reading) -> Source:
+        if name not in self._job.given and not self._sources.is_at_hand(name):
+            raise NeedsData
+        return self._sources.open(name, reading)
+
+    def _recorded(self, name: str, reading: Reading) -> Source:
+        names = list(self._job.flow.datasets[name].columns)
+        if reading.header == 0 and reading.width:
+            names = [f"column{n + 2}" for n in range(reading.width)]
+        elif not names and reading.format in ("lines", "text"):
+            names = ["column1"]
+        if not names:
+            return self._real(name, reading)
+        return open_frame(pl.DataFrame(schema=dict.fromkeys(names, pl.String)))

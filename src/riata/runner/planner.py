@@ -1,0 +1,138 @@
+"""A flow's datasets and recipes as kernel tables, each planned once however many read it."""
+
+import re
+from collections.abc import Callable, Iterable
+from collections.abc import Set as AbstractSet
+
+from riata.errors import FlowError, RecipeError, RiataError
+from riata.flows import graph
+from riata.flows.model import Dataset
+from riata.flows.parsing_steps import fold
+from riata.flows.reading import Reading
+from riata.kernel.loading import load
+from riata.kernel.naming import reconcile
+from riata.kernel.planning import Macro, Planning, Query, Settings
+from riata.kernel.recipes import apply_recipe
+from riata.kernel.source import Source
+from riata.kernel.table import Table
+from riata.kernel.types import Type
+from riata.runner.job import Job
+from riata.wrangle.tree import Step, Steps
+
+Opener = Callable[[str, Reading], Source]
+
+
+def settings_of(job: Job, seed: int = 0) -> Settings:
+    macros = {name: Macro(m.id, m.parameters, m.text) for name, m in job.flow.macros.items()}
+    day_first = job.flow.date_order == "day-first"
+    return Settings(parameters=job.parameters, macros=macros, day_first=day_first, seed=seed)
+
+
+class Planner:
+    def __init__(
+        self,
+        job: Job,
+        settings: Settings,
+        open: Opener,
+        query: Query | None,
+        disproved: AbstractSet[str] = frozenset(),
+    ) -> None:
+        self.planning = Planning(settings, self._side_table, query, disproved)
+        self._job, self._flow, self._open = job, job.flow, open
+        self._recipes: dict[str, Table] = {}
+        self._datasets: dict[tuple[str, Reading], Table] = {}
+        self._steps: dict[str, Steps] = {}
+
+    def plan(self, recipes: Iterable[str]) -> None:
+        for name in graph.upstream_of(self._flow, recipes):
+            if name in self._flow.recipes:
+                self.table(name)
+
+    def table(self, name: str) -> Table:
+        if name in self._flow.datasets:
+            return self._dataset(name, self._flow.datasets[name].read)
+        if name not in self._recipes:
+            self._recipes[name] = self._recipe(name)
+        return self._recipes[name]
+
+    def locate(self, error: RiataError) -> None:
+        """Names the recipe and step of an error that was raised while rows were flowing."""
+        place = error.place
+        for name, steps in self._steps.items():
+            for number, step in enumerate(steps, start=1):
+                here = place and step.place and step.place.text == place.text
+                if here and place and step.place and step.place.start <= place.start:
+                    error.recipe, error.step = name, number
+                    error.verb = step.verb if isinstance(step, Step) else None
+
+    def _side_table(self, name: str) -> Table:
+        if name not in self._flow.datasets and name not in self._flow.recipes:
+            raise RecipeError(f"the flow has no dataset or recipe '{name}'")
+        with self.planning.aside():
+            return self.table(name)
+
+    def _recipe(self, name: str) -> Table:
+        input = self._flow.recipes[name].input
+        steps = self._steps[name] = graph.steps_of(self._flow, name)
+        if input is None:
+            hint = "Import the flow, and give it an input: in flow.yaml."
+            raise FlowError("it has no input", recipe=name, hint=hint)
+        dataset = self._flow.datasets.get(input)
+        if dataset and not dataset.steps and dataset.read.format in (None, "text"):
+            reading, steps = fold(steps, dataset.read)
+            table = self._dataset(input, reading).fork()
+        else:
+            table = self.table(input).fork()
+        try:
+            apply_recipe(table, name, steps)
+        except RecipeError as error:
+            if self._job.loaded.kind == "recipe" and re.fullmatch(r"column\d+", error.column or ""):
+                error.hint = f"{error.hint} If the file's first row is data, pass --header-row 0."
+            raise
+        return table
+
+    def _dataset(self, name: str, reading: Reading) -> Table:
+        if (name, reading) not in self._datasets:
+            dataset = self._flow.datasets[name]
+            steps = self._steps[name] = graph.steps_of(self._flow, name)
+            effective, steps = fold(steps, reading) if reading.format is None else (reading, steps)
+            source = self._open(name, self._job.reading(name, effective))
+            self.planning.enter(name, 0)
+            table = self._load(name, dataset, source, as_recorded=reading == dataset.read)
+            apply_recipe(table, name, steps)
+            self._datasets[name, reading] = table
+        return self._datasets[name, reading]
+
+    def _load(self, name: str, dataset: Dataset, source: Source, *, as_recorded: bool) -> Table:
+        found = [column.name for column in source.columns]
+        recorded = dataset.columns if as_recorded else {}
+        try:
+            types = {column: Type.parse([type]) for column, type in recorded.items()}
+        except RecipeError as error:
+            raise FlowError(f"dataset '{name}': {error.message}", hint=error.hint) from None
+        if dataset.read.format == "json":
+            return _with_recorded_keys(load(self.planning, source, found, types), list(recorded))
+        names = reconcile(found, list(recorded)) if recorded else found
+        if recorded and (change := _difference(found, names, list(recorded))):
+            self.planning.note(f"the columns of '{name}' are not as the flow recorded: {change}")
+        return load(self.planning, source, names, types)
+
+
+def _with_recorded_keys(table: Table, keys: list[str]) -> Table:
+    """A key that no record has today is an empty column, not an error."""
+    absent = [key for key in keys if table.position(key) is None]
+    table.add([table.constant(None)] * len(absent), absent)
+    order = {key.casefold(): n for n, key in enumerate(keys)}
+    table.columns = sorted(table.columns, key=lambda one: order.get(one.name.casefold(), len(keys)))
+    return table
+
+
+def _difference(found: list[str], names: list[str], recorded: list[str]) -> str:
+    pairs = zip(found, names, strict=True)
+    changes = [
+        f"'{old}' is read as '{new}'" for old, new in pairs if old.casefold() != new.casefold()
+    ]
+    had, has = set(recorded), set(names)
+    changes += [f"'{name}' is new" for name in names if name not in had]
+    changes += [f"'{name}' is absent" for name in recorded if name not in has]
+    return ", ".join(changes[:5]) + (f" and {len(changes) - 5} more" if len(changes) > 5 else "")
