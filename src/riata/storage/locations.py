@@ -56,8 +56,8 @@ def temporary_file(scratch: Callable[[], Path]) -> Path:
 
 
 def is_hidden(name: str) -> bool:
-    """Markers, checksums, staged outputs and Excel's lock files lie beside data but are not data."""
-    return name.startswith((".", "_", "~$"))
+    """Markers, checksums, staged outputs and Excel's lock files."""
+    return name.startswith((".", "_", "~$")) and name not in (".", "..")
 
 
 def in_natural_order(names: Iterable[str]) -> list[str]:

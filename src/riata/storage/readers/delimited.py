@@ -10,7 +10,7 @@ import polars as pl
 
 from riata.flows.reading import Reading
 from riata.kernel.source import SOURCE_ROW, Replan, SourceColumn
-from riata.storage.readers.ahead import read_ahead
+from riata.storage.readers.ahead import map_ahead
 from riata.storage.readers.files import BULK_BYTES
 from riata.storage.readers.layout import Layout
 from riata.storage.readers.table import Oddity, Scan, Table, column_names
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 MIN_NATIVE_BYTES = 16 << 10
 
+_SIGNATURES = (codecs.BOM_UTF8, b"x^", b"x\x01", b"x\x9c", b"x\xda", b"\x1f\x8b", b"(\xb5")
+"""Polars takes these at the start of a block for a BOM or for compression, and not for a cell."""
 _TOTAL = "the last row looks like a total, and was read as data"
 _TOTAL_LABEL = r"(?i)\s*(grand )?totals?:?\s*"
 _COMMA_NUMBER = r"^[-+]?(?:[0-9]+|[1-9][0-9]{0,2}(?:[. \u00a0\u202f][0-9]{3})+)(?:,[0-9]+)?$"
@@ -78,9 +80,10 @@ class DelimitedTable(Table):
             self.columns = self._all_columns[:used]
 
     def _frames(self, scan: Scan) -> Iterator[pl.DataFrame]:
-        blocks = self._blocks(scan)
-        for block in read_ahead(blocks) if self.size > BULK_BYTES else blocks:
-            parsed = self._parse_tidy(block) if isinstance(block, _Tidy) else block
+        def parse(block: _Tidy | _Parsed) -> _Parsed:
+            return self._parse_tidy(block) if isinstance(block, _Tidy) else block
+
+        for parsed in (map_ahead if self.size > BULK_BYTES else map)(parse, self._blocks(scan)):
             for oddity, line, count in parsed.oddities:
                 scan.met(oddity, self.name, line, count)
             yield parsed.frame
@@ -118,7 +121,7 @@ class DelimitedTable(Table):
         delimiter, quote = self._dialect.delimiter, self._dialect.quote
         if len(data) < MIN_NATIVE_BYTES or len(delimiter) > 1 or not (delimiter + quote).isascii():
             return None
-        if data.startswith(codecs.BOM_UTF8):  # Polars would drop it from the cell
+        if data.startswith(_SIGNATURES):
             return None
         from riata.storage.readers.guard import inspect
 
@@ -137,7 +140,7 @@ class DelimitedTable(Table):
                 empty_string_is_null=False,
                 missing_columns="insert",
             )
-        except (pl.exceptions.PolarsError, OSError):  # a long row, or bytes that are not UTF-8
+        except pl.exceptions.PolarsError:  # a long row, or bytes that are not UTF-8
             frame = pl.DataFrame()
         if frame.height != shape.rows or (
             self._layout.trailing_delimiter and _has_values(frame.drop_in_place(str(self._width)))

@@ -79,9 +79,10 @@ class File:
     @contextmanager
     def _open(self) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
         with _reading(self.name, zipped=self.packing == "zip"), ExitStack() as stack:
-            stored = stack.enter_context(
+            stored: IO[bytes] = (
                 self.stored.open("rb") if isinstance(self.stored, Path) else io.BytesIO(self.stored)
             )
+            stack.enter_context(stored)
             yield stored, stack.enter_context(self._unpack(stored))
 
     def _unpack(self, stored: IO[bytes]) -> IO[bytes]:
@@ -133,7 +134,7 @@ def _members(file: File, archive: "ZipFile", scratch: Callable[[], Path]) -> lis
     names = [
         name
         for name in in_natural_order(archive.namelist())
-        if not name.endswith("/") and not any(map(is_hidden, name.removeprefix("./").split("/")))
+        if not name.endswith("/") and not any(map(is_hidden, name.split("/")))
     ]
     if not names:
         raise InputError(f"there are no data files in {file.name}")

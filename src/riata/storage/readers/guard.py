@@ -137,4 +137,5 @@ def _count_by_row(bits: Bits, stops: Numbers) -> Numbers:
     words = stops >> 6
     through_word = np.bitwise_count(bits).cumsum(dtype=np.int64)[words]
     from_stop_on = np.bitwise_count(bits[words] >> (stops & 63).astype(np.uint64))
-    return np.diff(through_word - from_stop_on, prepend=0)
+    before: Numbers = through_word - from_stop_on
+    return np.diff(before, prepend=0)

@@ -74,7 +74,7 @@ class LinesTable(_RawTable):
         return rows.str.strip_suffix("\n").str.strip_suffix("\r")
 
     def _follow_quotes(self, pieces: pl.Series, blocks: Blocks) -> tuple[list[int], list[int], int]:
-        """The pieces that continue a row, those with a stray quote, and how many form whole rows."""
+        """Which pieces continue a row or have a stray quote, and how many form whole rows."""
         continued: list[int] = []
         strays: list[int] = []
         opened, breaks_then = None, 0

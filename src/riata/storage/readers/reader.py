@@ -28,6 +28,7 @@ class Reader:
         self._tables, self._opening_notes = tables, notes
         self._union = Union(tables)
         self._closed = threading.Event()
+        self._stepping = threading.RLock()
         self._surveying = threading.Lock()
         self._latest = self._furthest = Scan()
         self._head: pl.DataFrame | None = None
@@ -93,7 +94,8 @@ class Reader:
             names: list[str] | None, _predicate: object, limit: int | None, _size: object
         ) -> Iterator[pl.DataFrame]:
             scan = self._latest = self._new_scan()
-            for frame in _gathered(self._read(union, names or list(schema), scan)):
+            frames = _gathered(self._read(union, names or list(schema), scan))
+            while (frame := self._next(frames)) is not None:
                 if limit is not None and scan.rows >= limit:
                     yield frame.head(frame.height - (scan.rows - limit))
                     return
@@ -113,8 +115,18 @@ class Reader:
         return None
 
     def close(self) -> None:
-        """Make every running scan fail at its next block."""
+        """Make every running scan fail at its next block, and wait for that.
+
+        A query that has ended can leave a thread of Polars inside a scan, and Python aborts if
+        it exits while one is.
+        """
         self._closed.set()
+        with self._stepping:
+            pass
+
+    def _next(self, frames: Iterator[pl.DataFrame]) -> pl.DataFrame | None:
+        with self._stepping:
+            return next(frames, None)
 
     def _new_scan(self) -> Scan:
         return Scan(self._closed, bulk=self.size > BULK_BYTES)
@@ -124,13 +136,14 @@ class Reader:
             for index, table in enumerate(self._tables):
                 positions = union.positions(index, wanted)
                 for frame in table.batches(list(positions.values()), scan):
+                    scan.give_way()
                     if union is not self._union:  # another scan has found more columns
                         raise Replan
                     scan.rows += frame.height
                     if scan.rows > self._furthest.rows:
                         self._furthest = scan
                     yield union.align(frame, table, positions, wanted)
-                scan.reach(0)
+                scan.offset = 0
                 scan.finished_size += table.size
         except Replan:
             self._survey(union)

@@ -142,6 +142,8 @@ class JsonTable(Table):
             yield records, range(row, row + len(records))
             row += len(records)
             blocks.line += count_lines(data)
+        if skip and not blocks.final:
+            raise self._text.error(line, "the JSON is broken: it ends too soon")
 
     def _broken(self, line: int, error: Exception) -> InputError:
         if isinstance(error, RecursionError):

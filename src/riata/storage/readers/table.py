@@ -45,10 +45,13 @@ class Scan:
         self._oddities: dict[Oddity, tuple[int, str, int]] = {}
 
     def reach(self, offset: int) -> None:
-        """Record progress, and give way if the reader was closed."""
+        self.give_way()
+        self.offset = offset
+
+    def give_way(self) -> None:
+        """Fail if the reader was closed. Merely ending would pass for the end of the data."""
         if self._closed and self._closed.is_set():
             raise InputError("reading was stopped")
-        self.offset = offset
 
     def met(self, oddity: Oddity, file: str, line: int, count: int = 1) -> None:
         earlier, file, line = self._oddities.get(oddity, (0, file, line))
@@ -71,6 +74,7 @@ class Table(ABC):
     name: str
     size: int
     columns: list[SourceColumn]
+    is_file = True
     notes: Sequence[str] = ()
     """What was settled on opening, where that is not the plain default."""
 

@@ -7,9 +7,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from riata.storage.readers.table import Oddity
 from riata.storage.readers.text import MAX_ROW_BYTES
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 _STAND_IN = "\ud800"
 """For a delimiter of several characters, which `csv` cannot take. No decoded text holds it."""
@@ -79,17 +83,13 @@ class Dialect:
                 yield from (self._line_alone(lines, n, end, width) for n in range(start, resume))
                 start = resume
 
-    def _reader(self, lines: Iterator[str]) -> "csv.Reader":
-        delimiter = self.delimiter
-        if len(delimiter) > 1:
-            lines, delimiter = (
-                (line.replace(self.delimiter, _STAND_IN) for line in lines),
-                _STAND_IN,
-            )
-        quoting = csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE
-        return csv.reader(
-            lines, delimiter=delimiter, quotechar=self.quote or None, quoting=quoting, strict=True
-        )
+    def _reader(self, lines: Iterator[str]) -> "Reader":
+        delimiter = self.delimiter if len(self.delimiter) == 1 else _STAND_IN
+        if delimiter == _STAND_IN:
+            lines = (line.replace(self.delimiter, _STAND_IN) for line in lines)
+        if not self.quote:
+            return csv.reader(lines, delimiter=delimiter, quotechar=None, quoting=csv.QUOTE_NONE)
+        return csv.reader(lines, delimiter=delimiter, quotechar=self.quote, strict=True)
 
     def _check_quotes(
         self, cells: list[str], lines: list[str], index: int, width: int | None

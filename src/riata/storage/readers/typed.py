@@ -21,7 +21,7 @@ class TypedTable(Table):
         self.name, self.size = name, size
         self._frame, self._height = frame, height
         with polars_failures(name):
-            self.columns = typed_columns(frame.collect_schema())
+            self.columns = _columns(frame.collect_schema())
 
     def batches(self, wanted: Sequence[int], scan: Scan) -> Iterator[pl.DataFrame]:
         # One column at least, or there would be no rows to count.
@@ -34,9 +34,17 @@ class TypedTable(Table):
                 done += frame.height
                 scan.reach(self.size * done // self._height if self._height else 0)
                 yield frame
+        if self._height not in (None, done):
+            raise InputError(
+                f"{self.name} is damaged: it should have {self._height:,} rows, but gave {done:,}"
+            )
 
 
-def typed_columns(schema: pl.Schema) -> list[SourceColumn]:
+class _FrameTable(TypedTable):
+    is_file = False
+
+
+def _columns(schema: pl.Schema) -> list[SourceColumn]:
     return [
         SourceColumn(name, dtype, textual=dtype in (pl.String, pl.Categorical, pl.Enum))
         for name, dtype in zip(column_names(schema.names()), schema.dtypes(), strict=True)
@@ -53,10 +61,10 @@ def parquet_table(name: str, path: Path, size: int) -> Table:
 def frame_table(table: Any) -> Table:
     name = "the table"
     if isinstance(table, pl.LazyFrame):
-        return TypedTable(name, table, size=1, height=None)
+        return _FrameTable(name, table, size=1, height=None)
     with polars_failures(name):
         frame = _to_polars(table)
-    return TypedTable(name, frame.lazy(), size=frame.height, height=frame.height)
+    return _FrameTable(name, frame.lazy(), size=frame.height, height=frame.height)
 
 
 @contextmanager

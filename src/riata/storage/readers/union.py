@@ -59,7 +59,7 @@ class Union:
                     with polars_failures(table.name):
                         column = column.cast(dtype)
             else:
-                value = table.name if name == SOURCE_FILE else None
+                value = _path(table) if name == SOURCE_FILE else None
                 column = pl.Series([value], dtype=dtype).new_from_index(0, frame.height)
             columns.append(column if column.name == name else column.alias(name))
         return pl.DataFrame(columns)
@@ -79,6 +79,11 @@ class Union:
 def files_named(first: Table, count: int) -> str:
     others = f" and {count - 1:,} other file{'s' if count > 2 else ''}" if count > 1 else ""
     return PurePath(first.name).name + others
+
+
+def _path(table: Table) -> str | None:
+    """A file's name need not be valid text."""
+    return table.name.encode(errors="replace").decode() if table.is_file else None
 
 
 def _merge(versions: list[SourceColumn]) -> SourceColumn:

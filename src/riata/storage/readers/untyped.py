@@ -5,6 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
+from riata.kernel.loading import _as_text
 from riata.storage.locations import temporary_file
 from riata.storage.readers.files import File
 from riata.storage.readers.table import Scan, Table
@@ -15,7 +16,8 @@ def table_as_text(table: Table, scratch: Callable[[], Path]) -> File:
     """Commas, LF and every field quoted, like a converted sheet."""
     names = pl.DataFrame({str(n): [column.name] for n, column in enumerate(table.columns)})
     cells = [
-        _text(pl.col(str(n)), column.dtype).alias(str(n)) for n, column in enumerate(table.columns)
+        _as_text(pl.col(str(n)), column.dtype).fill_null("").alias(str(n))
+        for n, column in enumerate(table.columns)
     ]
     path = temporary_file(scratch)
     with path.open("wb") as stream, polars_failures(table.name):
@@ -23,14 +25,3 @@ def table_as_text(table: Table, scratch: Callable[[], Path]) -> File:
         for frame in table.batches(range(len(cells)), Scan()):
             frame.select(cells).write_csv(stream, include_header=False, quote_style="always")
     return File(table.name, path, path.stat().st_size)
-
-
-def _text(cell: pl.Expr, dtype: pl.DataType) -> pl.Expr:
-    if dtype.is_nested():
-        wrapped = pl.struct(cell.alias("v")).struct.json_encode()
-        cell = pl.when(cell.is_not_null()).then(wrapped.str.slice(5).str.strip_suffix("}"))
-    elif dtype == pl.Duration:
-        cell = cell.dt.to_string()
-    elif dtype == pl.Binary:
-        cell = cell.bin.encode("base64")
-    return cell.cast(pl.String).fill_null("")
