@@ -7,6 +7,7 @@ month and minute, and has `*` for any separator. Both become the same tokens her
 from __future__ import annotations
 
 import re
+from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
@@ -53,6 +54,7 @@ def _fields() -> dict[str, _Field]:
         "DDD": _Field("day", "[0-3][0-9]{2}", "[0-3]?[0-9]{1,2}", "%j"),
         "SSS": _Field("fraction", "[0-9]{3}", "[0-9]{1,9}", "%3f"),
         "SSSSSS": _Field("fraction", "[0-9]{6}", "[0-9]{1,9}", "%6f"),
+        ".S": _Field("fraction", "[0-9]{1,9}", "[0-9]{1,9}", "%.f"),
         "a": _Field("half", "[AaPp][Mm]", "[AaPp][Mm]", "%p"),
         "X": _Field("zone", zone, zone, ""),
         "Z": _Field("zone", zone, zone, ""),
@@ -175,6 +177,25 @@ class DateFormat:
         parts = {part.removeprefix("short_").removesuffix("_name") for part in self.parts}
         pairs = [{"year", "month"}, {"year", "day"}, {"month", "day"}, {"hour", "minute"}]
         return any(pair <= parts for pair in pairs)
+
+    @property
+    def is_whole_date(self) -> bool:
+        year, month = self.parts & {"year", "short_year"}, self.parts & {"month", "month_name"}
+        return bool(year and month) and "day" in self.parts
+
+    def with_clock(self, parts: AbstractSet[str]) -> DateFormat:
+        """The date's fields with any separator between them, then a time that has these parts."""
+        fields = [t for t in self.tokens if _part(t) not in {*_CLOCK_PARTS, "weekday", None}]
+        padded = [field * 2 if field in ("M", "d") else field for field in fields]
+        tokens = [token for field in padded for token in (field, _SEPARATOR)]
+        if not parts & _CLOCK_PARTS:
+            return DateFormat(tuple(tokens[:-1]), any_clock=True)
+        tokens += ["hh" if "half" in parts else "HH", "':", "mm"]
+        tokens += ["':", "ss"] if parts & {"second", "fraction"} else []
+        tokens += ["'.", "SSS"] if "fraction" in parts else []
+        tokens += [_SEPARATOR, "a"] if "half" in parts else []
+        tokens += ["X"] if "zone" in parts else []
+        return DateFormat(tuple(tokens), any_clock=True)
 
     def swapped(self) -> DateFormat | None:
         """The same format with day and month exchanged, where a cell could be read either way."""
