@@ -10,7 +10,7 @@ from riata.kernel.types import Form
 
 
 def _example(formula: str, result: str | float) -> Example:
-    return Example(formula, *((cell, result) for cell in (4, 4, 10, "", "n/a")))
+    return Example(formula, *((cell, result) for cell in (4, 4, 10, 4, 10, 4, "", "n/a")))
 
 
 @aggregate(Example("COUNT()", ("a", 2), ("", 1), ("a", 2), over="group: g"))
@@ -19,7 +19,7 @@ def count() -> Integer:
     return pl.len()
 
 
-@aggregate(_example("SUM(x)", 18), _example("SUMIF(x, x < 9)", 8))
+@aggregate(_example("SUM(x)", 36), _example("SUMIF(x, x < 9)", 16))
 def sum_(x: Number) -> Result:
     """The total, which is 0 where there are no numbers."""
     if x.is_whole:
