@@ -8,6 +8,7 @@ from riata.errors import FlowError, InputError, OutputError, RecipeError, RiataE
 if TYPE_CHECKING:
     from riata.runner.api import run
     from riata.runner.checking import check
+    from riata.runner.diffing import diff
     from riata.runner.report import Report
 
 __all__ = [
@@ -19,11 +20,12 @@ __all__ = [
     "RiataError",
     "UsageError",
     "check",
+    "diff",
     "run",
 ]
 
 # These load Polars, which `riata --help` should not wait for.
-_ON_FIRST_USE = {"run": "api", "check": "checking", "Report": "report"}
+_ON_FIRST_USE = {"run": "api", "check": "checking", "diff": "diffing", "Report": "report"}
 
 
 def __getattr__(name: str) -> Any:

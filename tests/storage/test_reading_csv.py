@@ -8,6 +8,7 @@ import yaml
 
 from riata.kernel.source import Replan
 from riata.storage.readers import delimited, text
+from tests.acceptance import CASES
 from tests.storage.reading import drain, opened, read, refusal, tuned
 
 
@@ -99,8 +100,8 @@ def test_in_doubt_the_first_row_is_the_header(path, content, names):
 
 
 @pytest.mark.parametrize("name", ["steps.yaml", "functions.yaml"])
-def test_the_inputs_of_the_language_cases_are_plain_csv(tmp_path, real_flows, name):
-    for case in yaml.load((real_flows.parent / "cases" / name).read_bytes(), yaml.CSafeLoader):
+def test_the_inputs_of_the_language_cases_are_plain_csv(tmp_path, name):
+    for case in yaml.load((CASES / name).read_bytes(), yaml.CSafeLoader):
         for content in [case["input"], *case.get("inputs", {}).values()]:
             _, *rows = (tuple(row or [""]) for row in csv.reader(io.StringIO(content, newline="")))
             result = read(tmp_path / "in.csv", content)

@@ -40,7 +40,7 @@ def execute(work: Sequence[tuple[Request, Sink]], tally: Tally) -> list[pl.DataF
 
 @contextmanager
 def memory_budget(size: int | None, scratch: Callable[[], Path]) -> Iterator[None]:
-    """Past so many bytes, sorts, groups and joins spill to disk. Polars has one budget a process."""
+    """Past so many bytes, sorts, groups and joins spill to disk. The budget is process-wide."""
     if size is None:
         yield
         return

@@ -111,8 +111,11 @@ def _with_text(
 
 
 def write_folder(flow: Flow, directory: Path) -> None:
+    write_files(_files(flow), directory)
+
+
+def write_files(files: dict[str, str], directory: Path) -> None:
     """Writes the whole folder or nothing. The directory must be absent or empty."""
-    files = _files(flow)
     target = directory.resolve()
     staging = target.parent / f".riata-{os.urandom(6).hex()}"
     try:

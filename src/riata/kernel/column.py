@@ -102,7 +102,7 @@ class Column:
 
     @property
     def is_number(self) -> bool:
-        """Years and `yyyymmdd` dates count: people do sums with them and compare them to numbers."""
+        """Years and `yyyymmdd` dates count: people do sums with them."""
         format = self.type.format if self.form is Form.TEXT else None
         return self.type.is_number or (format is not None and format.is_digits)
 
@@ -145,6 +145,10 @@ class Column:
         if self.form is not Form.TEXT:
             return self.raw
         return pl.col(self._once("present", lambda: pl.when(self.raw != "").then(self.raw)))
+
+    def present_text(self) -> pl.Expr:
+        """The cells as text, with empty text as null."""
+        return self.present() if self.form is Form.TEXT else self.text()
 
     def nullable(self) -> pl.Expr:
         """The cells as formulas see them: empty text is null unless the type is a text type."""

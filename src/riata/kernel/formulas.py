@@ -45,6 +45,9 @@ class Scope:
         """Computes a row-wise expression once, however often the result is used."""
         return self.table.bind(expr)
 
+    def row_position(self) -> pl.Expr:
+        return self.table.row_position()
+
     def across_rows(self, expr: pl.Expr, *, ordered: bool = True) -> pl.Expr:
         """Computes an expression on each group's rows, for a function that takes several passes."""
         return pl.col(self.table.assign(expr, window=self.window if ordered else self._groups))
@@ -89,7 +92,8 @@ class Scope:
                 )
             case tree.Variable():
                 return self._variable(node)
-            case tree.Array(items=items):
+            case tree.Array():
+                items = self._spread(node.items)
                 tokens = [json_token(self.evaluate(item)).fill_null("null") for item in items]
                 array = pl.concat_list(tokens) if tokens else pl.lit([], Form.ARRAY.value)
                 return self.table.column(Result(array, Form.ARRAY))
@@ -99,12 +103,26 @@ class Scope:
 
     def _call(self, call: Call) -> Column:
         function = find_function(call)
-        result = function.apply(self, call)
+        arguments = [
+            replace(node, items=self._spread(node.items)) if isinstance(node, tree.Array) else node
+            for node in (self._spread(call.arguments) if function.is_variadic else call.arguments)
+        ]
+        result = function.apply(self, replace(call, arguments=tuple(arguments)))
         if isinstance(result, Column):
             return result
         if function.reach is Reach.ROW:
             return self.table.column(result)
         return self.table.column(result, self.window if function.ordered else self._groups)
+
+    def _spread(self, nodes: Sequence[Node]) -> tuple[Node, ...]:
+        """`*` and `a~c` as the columns that they stand for."""
+        spread: list[Node] = []
+        for node in nodes:
+            if isinstance(node, tree.Wildcard | tree.Range):
+                spread += [tree.Name(column.name) for column in self.table.spanned(node)]
+            else:
+                spread.append(node)
+        return tuple(spread)
 
     def _variable(self, node: tree.Variable) -> Column:
         table = self.table

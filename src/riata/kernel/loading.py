@@ -8,6 +8,7 @@ from riata.kernel.column import Column, Original, Spelling
 from riata.kernel.dates import ISO_DATE, MOMENT
 from riata.kernel.plan import Scan
 from riata.kernel.planning import Planning
+from riata.kernel.scalars import decimal_text
 from riata.kernel.source import SOURCE_FILE, SOURCE_ROW, Source, SourceColumn
 from riata.kernel.table import Table
 from riata.kernel.types import BOOL, FLOAT, INTEGER, Form, Type, datetime_type
@@ -41,19 +42,20 @@ def _column(table: Table, slot: str, source: SourceColumn, name: str, hint: Type
     if dtype.is_integer() and not isinstance(dtype, _BEYOND_INT64):
         return held(cells.cast(pl.Int64), Form.INTEGER, INTEGER)
     if dtype.is_float():
-        # Through its text, a single-precision 0.1 stays 0.1.
-        widened = cells if dtype == pl.Float64 else cells.cast(pl.String).cast(pl.Float64)
-        return held(widened, Form.DECIMAL, FLOAT)
+        return held(_widened(cells, dtype), Form.DECIMAL, FLOAT)
     if dtype == pl.Boolean:
         return held(cells, Form.BOOLEAN, BOOL)
     if dtype == pl.Date:
         return held(cells.cast(MOMENT), Form.MOMENT, datetime_type(ISO_DATE))
-    text = table.slot_of(_as_text(cells, dtype))
+    text = table.slot_of(as_text(cells, dtype))
     guess = table.guess(text, name, hint)
     return Column(table, text, Form.TEXT, guess, name, Spelling.SOURCE, original=original)
 
 
-def _as_text(cells: pl.Expr, dtype: pl.DataType) -> pl.Expr:
+def as_text(cells: pl.Expr, dtype: pl.DataType) -> pl.Expr:
+    """Cells of any type, spelled as a text output spells them."""
+    if dtype.is_float():
+        return decimal_text(_widened(cells, dtype))
     match dtype:
         case pl.String():
             return cells
@@ -71,3 +73,8 @@ def _as_text(cells: pl.Expr, dtype: pl.DataType) -> pl.Expr:
     return pl.when(cells.is_not_null()).then(
         wrapped.str.strip_prefix('{"v":').str.strip_suffix("}")
     )
+
+
+def _widened(cells: pl.Expr, dtype: pl.DataType) -> pl.Expr:
+    """By way of its text, a single-precision 0.1 stays 0.1."""
+    return cells if dtype == pl.Float64 else cells.cast(pl.String).cast(pl.Float64)

@@ -133,23 +133,6 @@ class Explode(Operation):
         return Rows(frame.explode(list(self.lists), empty_as_null=True))
 
 
-class Enumerate(Operation):
-    """Adds each row's position, from 0."""
-
-    def __init__(self, input: Operation, slots: Sequence[str], position: str) -> None:
-        self.inputs, self.slots, self.position = (input,), [*slots, position], position
-
-    def needs(self) -> Collection[Need]:
-        return [Need(Together.GLOBAL_ORDER)]
-
-    def requires(self, wanted: set[str]) -> Sequence[set[str]]:
-        return [wanted - {self.position}]
-
-    def apply(self, inputs: Sequence[Rows], wanted: set[str]) -> Rows:
-        frame = inputs[0].in_order().with_row_index(self.position)
-        return Rows(frame.cast({self.position: pl.Int64}))
-
-
 class Sort(Operation):
     def __init__(self, input: Operation, slots: Sequence[str], keys: Sequence[SortKey]) -> None:
         self.inputs, self.slots, self.keys = (input,), slots, keys

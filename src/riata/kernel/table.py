@@ -15,10 +15,11 @@ from riata.kernel.compute import Assignment, Compute, Window
 from riata.kernel.guessing import Guess, Label
 from riata.kernel.lowering import Request
 from riata.kernel.naming import Names
-from riata.kernel.plan import Enumerate, Filter, Operation
+from riata.kernel.plan import Filter, Operation
 from riata.kernel.planning import Planning
 from riata.kernel.tally import Watch
 from riata.kernel.types import NATURAL_TYPES, STRING, Form, Type
+from riata.wrangle.tree import Range, Wildcard
 
 MAX_COLUMNS = 20_000
 T = TypeVar("T")
@@ -69,6 +70,13 @@ class Table:
             raise RecipeError(f"there is no column '{name}'", hint=hint, place=place, column=name)
         self.mentioned.append(self._columns[position])
         return self._columns[position]
+
+    def spanned(self, node: Wildcard | Range) -> Sequence[Column]:
+        if isinstance(node, Wildcard):
+            return self._columns
+        ends = [self.find(name, node.place) for name in (node.first, node.last)]
+        low, high = sorted(map(self.index, ends))
+        return self._columns[low : high + 1]
 
     def index(self, column: Column) -> int:
         position = self.position(column.name)
@@ -198,11 +206,12 @@ class Table:
         keep = self.slot_of(test)
         self.continue_from(Filter(self.operation, self.live_slots(), keep))
 
-    def row_position(self, carry: Iterable[str] = ()) -> pl.Expr:
-        """Each row's position from 0. Of what the step has computed so far, `carry` survives."""
-        position = self.planning.new_slot()
-        self.continue_from(Enumerate(self.operation, [*self.live_slots(), *carry], position))
-        return pl.col(position)
+    def row_position(self) -> pl.Expr:
+        """Each row's position, from 0."""
+        if "position" not in self._slots:
+            index = self.assign(pl.row_index(), window=Window(order=()))
+            self._slots["position"] = self.assign(pl.col(index).cast(pl.Int64))
+        return pl.col(self._slots["position"])
 
     def fork(self) -> Table:
         """A table that starts as this one is now, and shares the work done so far."""

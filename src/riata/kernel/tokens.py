@@ -8,7 +8,7 @@ from riata.kernel.types import ARRAY, BOOL, FLOAT, INTEGER, MAP, Form
 
 
 def json_token(column: Column) -> pl.Expr:
-    """Valid numbers, Booleans, arrays and objects as themselves, other text quoted, null as null."""
+    """Valid numbers, Booleans, arrays and objects as themselves, and other text quoted."""
     text, type = column.text(), column.type
     if column.form is Form.DECIMAL:
         return pl.when(column.raw.is_finite()).then(text).otherwise('"' + text + '"')

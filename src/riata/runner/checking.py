@@ -56,17 +56,19 @@ def check_flow(
         if faults := _faults_in_text(job, name, settings):
             result.faults += faults
             broken.add(name)
-    with tempfile.TemporaryDirectory(prefix="riata-") as folder:
-        with closing(Sources(job, lambda: Path(folder))) as sources:
-            checker = _ColumnChecker(job, settings, sources)
-            for name in job.flow.recipes:
-                try:
-                    if name not in broken and not checker.check(name, broken):
-                        result.unchecked.append(name)
-                except RiataError as fault:
-                    broken.add(fault.recipe or name)
-                    if str(fault) not in map(str, result.faults):
-                        result.faults.append(fault)
+    with (
+        tempfile.TemporaryDirectory(prefix="riata-") as folder,
+        closing(Sources(job, lambda: Path(folder))) as sources,
+    ):
+        checker = _ColumnChecker(job, settings, sources)
+        for name in job.flow.recipes:
+            try:
+                if name not in broken and not checker.check(name, broken):
+                    result.unchecked.append(name)
+            except RiataError as fault:
+                broken.add(fault.recipe or name)
+                if str(fault) not in map(str, result.faults):
+                    result.faults.append(fault)
     return result
 
 

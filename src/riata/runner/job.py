@@ -148,12 +148,16 @@ def open_job(
         if date_order not in ("month-first", "day-first"):
             raise UsageError(f"the date order is month-first or day-first, not '{date_order}'")
         flow = replace(flow, date_order=date_order)
-    try:
-        checked = msgspec.convert(options, Reading)
-    except msgspec.ValidationError as error:
-        raise UsageError(f"a reading option is wrong: {error}") from None
+    checked = as_reading(options)
     values = resolve_parameters(flow, {key: _as_text(value) for key, value in parameters.items()})
     return Job(loaded, flow, values, options={k: getattr(checked, k) for k in options}), inputs
+
+
+def as_reading(options: Mapping[str, Any]) -> Reading:
+    try:
+        return msgspec.convert(options, Reading)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"a reading option is wrong: {error}") from None
 
 
 def _as_text(value: object) -> str:

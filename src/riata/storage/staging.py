@@ -33,7 +33,7 @@ class StagedFile:
             raise self.failure(error) from error
 
     def begin(self, scratch: Callable[[], Path]) -> Path:
-        """Where to write. The folder is new, so a write that outlives `discard` has nowhere to go."""
+        """Where to write. A write that outlives `discard` finds its folder gone."""
         self.discard()
         beside = scratch() if self.is_stream else self.target.parent
         self._folder = beside / f".riata-{os.urandom(6).hex()}"

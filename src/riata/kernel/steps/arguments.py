@@ -24,19 +24,13 @@ def _column(scope: Scope, node: Node) -> Column:
 
 
 def _selection(scope: Scope, node: Node) -> list[Column]:
-    table = scope.table
-    match node:
-        case tree.Array():
-            return [column for item in node.items for column in _selection(scope, item)]
-        case tree.Wildcard():
-            chosen = table.columns
-        case tree.Range(first=first, last=last):
-            low, high = sorted(table.index(table.find(end, node.place)) for end in (first, last))
-            chosen = table.columns[low : high + 1]
-        case _:
-            return [_column(scope, node)]
-    table.mentioned += chosen
-    return list(chosen)
+    if isinstance(node, tree.Array):
+        return [column for item in node.items for column in _selection(scope, item)]
+    if not isinstance(node, tree.Wildcard | tree.Range):
+        return [_column(scope, node)]
+    chosen = list(scope.table.spanned(node))
+    scope.table.mentioned += chosen
+    return chosen
 
 
 def _columns(scope: Scope, node: Node) -> list[Column]:

@@ -198,8 +198,8 @@ def _join(
         left.continue_from(_meeting(sides, others, [*slots[0], *slots[1]]))
         return
     # Find the matching pairs by row position, then bring back the rows that found none.
-    ours = left.slot_of(left.row_position(carry=[pair[0] for pair in pairs]))
-    theirs = right.slot_of(right.row_position(carry=[pair[1] for pair in pairs]))
+    ours = left.slot_of(left.row_position())
+    theirs = right.slot_of(right.row_position())
     all_left, all_right = left.operation, right.operation
     sides_with_positions = [*slots[0], ours], [*slots[1], theirs]
     left.continue_from(Join(all_left, all_right, sides_with_positions, pairs, "inner"))

@@ -48,8 +48,8 @@ def nest(
     "unnest",
     Example(
         "unnest col: o keys: 'k','n[0]'\ndrop col: o",
-        'id,o|1,"{""k"":1.50,""n"":[""x""]}"|2,{}|3,|4,oops',
-        "id,k,n_0|1,1.50,x|2,,|3,,|4,,",
+        'id,o|1,"{""k"":1.5,""n"":[""x""]}"|2,{}|3,|4,oops',
+        "id,k,n[0]|1,1.5,x|2,,|3,,|4,,",
     ),
     assumed="Paths and their names, and null for a key that is absent.",
 )
@@ -70,10 +70,7 @@ def unnest(
     paths = [_path(key) for key in keys]
     tokens = [_follow(col, key, path) for key, path in zip(keys, paths, strict=True)]
     prefix = [col.name] if mark_lineage else []
-    names = [
-        "_".join(map(str, [*prefix, *path])) if key != ".".join(map(str, path)) or prefix else key
-        for key, path in zip(keys, paths, strict=True)
-    ]
+    names = ["_".join([*prefix, _name(key, path)]) for key, path in zip(keys, paths, strict=True)]
     cells = [table.column(Result(jsontext.unquote(token))) for token in tokens]
     table.add(cells, chosen_names(as_, names), at=table.index(col) + 1)
     if pluck:
@@ -84,6 +81,11 @@ def unnest(
 def _path(key: str) -> list[str | int]:
     parts: list[str | int] = [int(m[1]) if m[1] else m[4] or m[3] for m in _PATH_PART.finditer(key)]
     return parts or [key]
+
+
+def _name(key: str, path: list[str | int]) -> str:
+    """`[0]` gives `0`, and `[a b]` gives `a b`."""
+    return str(path[0]) if len(path) == 1 and key.startswith("[") else key
 
 
 def _follow(column: Column, key: str, path: list[str | int]) -> pl.Expr:

@@ -88,6 +88,11 @@ class Variant:
             for name, words in self.selectors.items()
         )
 
+    def distance_from(self, step: Step) -> tuple[int, int]:
+        """A variant that the step names beats one that its parameters merely fit."""
+        named = sum(name in step.parameters for name in self.selectors)
+        return -named, len(self.unknown_in(step)) + len(self.lacking_in(step))
+
     def unknown_in(self, step: Step) -> list[str]:
         known = {*self.parameters, *self.selectors, *self.ignores}
         return [name for name in step.parameters if name not in known]
@@ -143,7 +148,7 @@ def find_variant(step: Step) -> Variant:
     selected = [variant for variant in verbs[step.verb] if variant.is_selected_by(step)]
     if not selected:
         raise _unknown_variant(step, verbs[step.verb])
-    best = min(selected, key=lambda one: len(one.unknown_in(step)) + len(one.lacking_in(step)))
+    best = min(selected, key=lambda variant: variant.distance_from(step))
     if unknown := best.unknown_in(step):
         nodes = step.parameters[unknown[0]]
         raise RecipeError(

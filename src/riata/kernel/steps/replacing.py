@@ -106,7 +106,8 @@ def replacemismatched(
 @step(
     "convertpattern",
     Example(
-        "convertpattern col: s cases: [`({digit}+)/({lower}+)`,'$2-$1'] after: `{start}` before: `{end}`",
+        "convertpattern col: s cases: [`({digit}+)/({lower}+)`,'$2-$1']\n"
+        "    after: `{start}` before: `{end}`",
         's|34/xy|see 34/xy|""',
         's|xy-34|see 34/xy|""',
     ),

@@ -6,11 +6,14 @@ import polars as pl
 
 from riata.errors import InputError
 from riata.flows.reading import Reading
+from riata.kernel.naming import header_names
 from riata.kernel.source import SOURCE_ROW, SourceColumn
 from riata.storage.readers.table import EmptyFile, Oddity, Scan, Table
 from riata.storage.readers.text import Blocks, Text, count_lines, last_line_end
 
 MAX_TEXT_BYTES = 1 << 30
+
+_ROW = pl.col(SOURCE_ROW)
 
 
 class _RawTable(Table):
@@ -36,7 +39,21 @@ class TextTable(_RawTable):
 
 
 class LinesTable(_RawTable):
+    def __init__(self, text: Text, reading: Reading) -> None:
+        super().__init__(text, reading)
+        if reading.header:
+            headers = (rows.filter(_ROW == reading.header) for rows in self._all_rows(Scan()))
+            found = next((rows.item(0, 0) for rows in headers if rows.height), None)
+            if found is None:
+                problem = f"has no row {reading.header} to take the column name from"
+                raise InputError(f"{text.name} {problem}")
+            self.columns = [SourceColumn(header_names([found], ["column1"])[0], pl.String())]
+
     def batches(self, wanted: Sequence[int], scan: Scan) -> Iterator[pl.DataFrame]:
+        for rows in self._all_rows(scan):
+            yield rows.filter(self._reading.header < _ROW) if self._reading.header else rows
+
+    def _all_rows(self, scan: Scan) -> Iterator[pl.DataFrame]:
         blocks = Blocks(self._text, scan, cut=self._last_end)
         row = 1
         for data in blocks:

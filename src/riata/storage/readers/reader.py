@@ -110,10 +110,6 @@ class Reader:
             validate_output_schema=False,
         )
 
-    def explain(self, error: pl.exceptions.PolarsError) -> Exception | None:
-        """Never this reader's: a scan raises InputError or Replan itself."""
-        return None
-
     def close(self) -> None:
         """Make every running scan fail at its next block, and wait for that.
 

@@ -5,18 +5,18 @@ from pathlib import Path
 
 import polars as pl
 
-from riata.kernel.loading import _as_text
+from riata.kernel.loading import as_text
 from riata.storage.locations import temporary_file
 from riata.storage.readers.files import File
 from riata.storage.readers.table import Scan, Table
 from riata.storage.readers.typed import polars_failures
 
 
-def table_as_text(table: Table, scratch: Callable[[], Path]) -> File:
+def tableas_text(table: Table, scratch: Callable[[], Path]) -> File:
     """Commas, LF and every field quoted, like a converted sheet."""
     names = pl.DataFrame({str(n): [column.name] for n, column in enumerate(table.columns)})
     cells = [
-        _as_text(pl.col(str(n)), column.dtype).fill_null("").alias(str(n))
+        as_text(pl.col(str(n)), column.dtype).fill_null("").alias(str(n))
         for n, column in enumerate(table.columns)
     ]
     path = temporary_file(scratch)

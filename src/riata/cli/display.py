@@ -1,0 +1,160 @@
+"""Reports for a terminal. Results go to standard output, and everything else to standard error."""
+
+from __future__ import annotations
+
+import json
+import re
+import shutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from riata.errors import RiataError
+    from riata.flows.exports import Imported
+    from riata.runner.checking import Check
+    from riata.runner.diffing import Difference
+    from riata.runner.report import LostCells, OutputReport, Report
+
+PREVIEW_ROWS = 10
+_CELL_WIDTH = 28
+_MOST_LINES = 12
+
+
+def print_json(report: object) -> None:
+    print(json.dumps(report, indent=2))
+
+
+def print_error(error: RiataError) -> None:
+    _say(f"error: {error}")
+
+
+def print_report(report: Report) -> None:
+    if report.result is not None:
+        _print_table(report.result.columns, report.result.rows())
+    for input in report.inputs:
+        rows = "Would read" if input.rows is None else f"Read {_count(input.rows, 'row')} of"
+        _say(f"{rows} {input.dataset} from {input.location}")
+        for note in input.notes:
+            _say(f"  {note}")
+    for output in report.outputs:
+        _say(_outcome(output))
+    _say_some([_lost(lost) for lost in report.lost])
+    _say_some([f"Note: {note}" for note in report.notes])
+    _say(f"Done in {report.seconds:.2f} s")
+
+
+def print_check(check: Check) -> None:
+    for fault in check.faults:
+        print_error(fault)
+    if check.unchecked:
+        _say(f"Columns not checked, for want of a readable input: {', '.join(check.unchecked)}")
+    faults = _count(len(check.faults), "fault") if check.faults else "No faults"
+    _say(f"{faults} in {_count(check.recipes, 'recipe')}")
+
+
+def print_import(imported: Imported, directory: Path, faults: Sequence[RiataError]) -> None:
+    flow = imported.flow
+    parts = {
+        "dataset": len(flow.datasets),
+        "recipe": len(flow.recipes),
+        "output": len(flow.outputs),
+    }
+    contents = ", ".join(_count(number, noun) for noun, number in parts.items())
+    _say(f"Imported '{flow.name}' to {directory}: {contents}")
+    if faults:
+        _say("\nThese will fail when run:")
+    for fault in faults:
+        for n, line in enumerate(str(fault).splitlines()):
+            _say(f"{'  ' if n else '- '}{line}")
+    if imported.findings:
+        _say("\nNeeds attention:")
+    for finding in imported.findings:
+        _say(f"- {finding.subject}: {finding.message}\n  {finding.advice}")
+
+
+def print_difference(difference: Difference) -> None:
+    old, new = difference.old_rows, difference.new_rows
+    if difference.same:
+        print(f"The same: {_count(old, 'row')}, {_count(len(difference.compared), 'column')}")
+    else:
+        print(f"Different: {_count(old, 'row')} in OLD, {new:,} in NEW")
+    for side, names in [("OLD", difference.columns_only_old), ("NEW", difference.columns_only_new)]:
+        if names:
+            print(_printable(f"Columns only in {side}: {', '.join(names)}"))
+    for side, rows in [("OLD", difference.only_old), ("NEW", difference.only_new)]:
+        if rows.count:
+            print(f"\n{_count(rows.count, 'row')} only in {side}, such as:")
+            _print_table(difference.compared, rows.examples)
+    for name, changes in difference.changed.items():
+        print(_printable(f"\n{name}: {_count(changes.count, 'cell')} changed, such as:"))
+        _print_table([*difference.key, "OLD", "NEW"], changes.examples)
+    for note in difference.notes:
+        _say(f"Note: {note}")
+
+
+def _outcome(output: OutputReport) -> str:
+    columns = _count(len(output.columns), "column")
+    if output.rows is None:
+        verb = "replace" if output.replaces else "write"
+        action = f"Would {verb} {output.location} with" if output.location else "Would show"
+        return f"{action} {output.recipe} ({columns})"
+    size = f"{_count(output.rows, 'row')} and {columns}"
+    if output.location is None:
+        return f"{output.recipe} has {size}. Nothing was written: pass --to FILE for that"
+    where = "standard output" if output.location == "-" else output.location
+    return f"Wrote {size} of {output.recipe} to {where}"
+
+
+def _lost(lost: LostCells) -> str:
+    where = f"step {lost.step}" if lost.step else "output"
+    cells = _count(lost.cells, "cell") + (f" of {lost.column}" if lost.column else "")
+    examples = ", ".join(map(repr, lost.examples))
+    return f"Lost in {lost.recipe}, {where}: {cells}: {lost.reason} ({examples})"
+
+
+def _print_table(names: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """As many columns as fit the terminal."""
+    from rich.cells import cell_len, set_cell_size
+
+    def shown(cell: object) -> str:
+        text = str(cell).lower() if isinstance(cell, bool) else "" if cell is None else str(cell)
+        text = _printable(text[: 4 * _CELL_WIDTH]).replace("\n", "␊")
+        return text if cell_len(text) <= _CELL_WIDTH else set_cell_size(text, _CELL_WIDTH - 1) + "…"
+
+    room = shutil.get_terminal_size((200, 0)).columns
+    columns: list[list[str]] = []
+    for n, name in enumerate(names):
+        cells = [shown(name), *(shown(row[n]) for row in rows)]
+        width = max(map(cell_len, cells))
+        room -= width + 2
+        if room < -2 and columns:
+            break
+        columns.append([set_cell_size(c, width) for c in [cells[0], "─" * width, *cells[1:]]])
+    for line in zip(*columns, strict=True):
+        print("  ".join(line).rstrip())
+    if rest := names[len(columns) :]:
+        more = ", ".join(rest[:_MOST_LINES]) + (" …" if len(rest) > _MOST_LINES else "")
+        print(_printable(f"… and {_count(len(rest), 'more column')}: {more}"))
+
+
+def _say_some(lines: Sequence[str]) -> None:
+    for line in lines[:_MOST_LINES]:
+        _say(line)
+    if len(lines) > _MOST_LINES:
+        _say(f"… and {len(lines) - _MOST_LINES} more, which --json lists")
+
+
+def _say(text: str) -> None:
+    sys.stdout.flush()
+    print(_printable(text), file=sys.stderr)
+
+
+def _printable(text: str) -> str:
+    """Data must not be able to send a terminal its control codes."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda found: ascii(found[0])[1:-1], text)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
