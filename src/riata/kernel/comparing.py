@@ -68,7 +68,7 @@ def sort_keys(column: Column, *, descending: bool) -> tuple[list[SortKey], set[s
     if value is None and column.type == BOOL:
         value = column.parsed(BOOL)
     if value is None:
-        value, texts = column.parsed(FLOAT), _collation(column)
+        value, texts = column.parsed(FLOAT), collation(column)
     else:
         texts = [_leftover(column, value)] if column.form is Form.TEXT else []
     slots = [column.table.slot_of(key) for key in (value, *texts)]
@@ -89,7 +89,7 @@ def one_of(column: Column, options: Sequence[Column]) -> pl.Expr:
     return pl.any_horizontal(equal(column, option) for option in options)
 
 
-def _collation(column: Column) -> list[pl.Expr]:
+def collation(column: Column) -> list[pl.Expr]:
     """Space, then symbols, then letters without regard to case; accents only break ties."""
     table = column.table
 

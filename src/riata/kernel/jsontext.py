@@ -9,6 +9,7 @@ import json
 import polars as pl
 
 from riata.kernel.distinct import per_distinct
+from riata.kernel.lists import where
 
 NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
 TOKENS = pl.List(pl.String)
@@ -35,6 +36,11 @@ def elements(text: pl.Expr) -> pl.Expr:
 def members(text: pl.Expr) -> pl.Expr:
     """An object's tokens as key, value, key, value, or null where the text is not an object."""
     return _tokens(text, "{", f"{_STRING}{_GAP}:{_GAP}{_TOKEN}", "}")
+
+
+def texts(tokens: pl.Expr) -> pl.Expr:
+    """Each token of a list as a cell."""
+    return tokens.list.eval(unquote(pl.element()))
 
 
 def keys(members: pl.Expr) -> pl.Expr:
@@ -80,6 +86,17 @@ def object_text(members: pl.Expr) -> pl.Expr:
     after = pl.when(token.is_null().cum_count() % 2 == 1).then(pl.lit(":")).otherwise(pl.lit(","))
     joined = members.list.eval(token.fill_null("null") + after).list.join("")
     return pl.concat_str(pl.lit("{"), joined.str.strip_suffix(","), pl.lit("}"))
+
+
+def object_from(entries: pl.Expr) -> pl.Expr:
+    """An object's text, from a list of structs that each hold a plain `key` and a `value` token.
+
+    A null key is left out, and a repeated one takes its last value.
+    """
+    key, value = (pl.element().struct.field(name) for name in ("key", "value"))
+    distinct = where(entries, key.is_not_null()).list.to_map().map.entries()
+    joined = distinct.list.eval(quote(key) + ":" + value.fill_null("null")).list.join(",")
+    return pl.concat_str(pl.lit("{"), joined, pl.lit("}"))
 
 
 def without_keys(members: pl.Expr, unwanted: list[str]) -> pl.Expr:

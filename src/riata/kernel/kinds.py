@@ -199,12 +199,16 @@ def _tested(scope: Scope, node: Node) -> Column:
     return scope.evaluate(items(node)[0] if len(items(node)) == 1 else node)
 
 
-def _elements(scope: Scope, node: Node) -> pl.Expr:
+def _array(scope: Scope, node: Node) -> Column:
     if isinstance(node, tree.Array) and len(node.items) == 1:
         only = scope.evaluate(node.items[0])
         if only.name and only.type == ARRAY:
-            return only.elements()
-    return scope.evaluate(node).elements()
+            return only
+    return scope.evaluate(node)
+
+
+def _elements(scope: Scope, node: Node) -> pl.Expr:
+    return _array(scope, node).elements()
 
 
 def _cells(noun: str, read: Callable[[Column], object]) -> Kind:
@@ -234,6 +238,8 @@ Number = Annotated[Column, _cells("number", lambda column: column)]
 """For results that are Integer or Decimal according to their inputs."""
 Date = Annotated[Column, _cells("date", lambda column: column)]
 """For functions that need a date's format or offset as well as its clock reading."""
+Array = Annotated[Column, Kind("Array", read=_array)]
+"""For functions that tell a missing array from a mismatched one."""
 Tested = Annotated[Column, Kind("value", read=_tested)]
 """A value that recipes often wrap in brackets: `ISNULL([x])`."""
 Match = Annotated[MatchNode, Kind("text, pattern or regex", _match)]

@@ -108,7 +108,7 @@ class Matcher:
         return self.all(text).list.len().cast(pl.Int64)
 
     def pieces(self, text: pl.Expr) -> pl.Expr:
-        """The cell as a list: what precedes the first match, that match, what follows, and so on."""
+        """A list: what precedes the first match, that match, what follows it, and so on."""
 
         def native() -> pl.Expr:
             marked = self._in_context(f"{_MARK}${{{self._group}}}{_MARK}")
@@ -260,6 +260,11 @@ class Matcher:
     @property
     def _is_plain(self) -> bool:
         return not (self._group or self.quote or self._backtracks)
+
+
+def fold_case(text: pl.Expr) -> pl.Expr:
+    """Text to compare without regard to case. It keeps its length, so positions hold."""
+    return text.str.replace_many({"İ": "i", "Σ": "σ", "ς": "σ"}).str.to_lowercase()
 
 
 def _sequence(*parts: Expression | None) -> Expression:
