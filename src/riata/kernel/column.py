@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import polars as pl
 
-from riata.kernel import jsontext, scalars
+from riata.kernel import date_reading, date_writing, jsontext, scalars
 from riata.kernel.dates import ISO_DATETIME, DateFormat
 from riata.kernel.guessing import Guess, Label, type_of
 from riata.kernel.tally import Doubt, Watch
@@ -212,11 +212,12 @@ class Column:
     def offset(self) -> pl.Expr | None:
         """Minutes east of UTC: null for a cell that does not say, None if no cell can."""
         format = self.date_format
-        if self.form is Form.MOMENT or not (format.any_clock or "zone" in format.parts):
+        if self.form is Form.MOMENT or not (format.takes_any_clock or "zone" in format.parts):
             return None
         unusual = pl.when(self._read_quickly(format).is_null()).then(self.text())
         spelled_out = self.text() if "zone" in format.parts else unusual
-        return pl.col(self._once(("offset", format), lambda: format.offset(spelled_out)))
+        minutes = self._once(("offset", format), lambda: date_reading.offset(format, spelled_out))
+        return pl.col(minutes)
 
     def instant(self, clock: pl.Expr | None = None) -> pl.Expr:
         """The moment in UTC, which is what dates are compared by."""
@@ -250,7 +251,8 @@ class Column:
     def _parse(self, type: Type) -> pl.Expr:
         if format := type.format:
             quick = self._read_quickly(format)
-            rest = format.read(pl.when(quick.is_null()).then(self.text()), self._this_year)
+            unread = pl.when(quick.is_null()).then(self.text())
+            rest = date_reading.read(format, unread, self._this_year)
             return pl.when(quick.is_null()).then(rest).otherwise(quick)
         if type == FLOAT:
             if self.form is Form.INTEGER:
@@ -264,8 +266,9 @@ class Column:
         """The cells that are spelled like the first few; the format's regex reads the rest."""
 
         def read() -> pl.Expr:
-            examples = filter(None, self.table.sample(self.text_slot).head(20))
-            ways = (format.read_like(self.text(), cell, self._this_year) for cell in examples)
+            examples = filter(None, self.table.sample(self.text_slot).drop_nulls().head(20))
+            text, year = self.text(), self._this_year
+            ways = (date_reading.read_like(format, text, cell, year) for cell in examples)
             return next((way for way in ways if way is not None), pl.lit(None, Form.MOMENT.value))
 
         return pl.col(self._once(("quick", format), read))
@@ -275,7 +278,7 @@ class Column:
             case Form.DECIMAL:
                 return scalars.decimal_text(self.raw)
             case Form.MOMENT:
-                return self.date_format.write(self.raw)
+                return date_writing.write(self.date_format, self.raw)
             case Form.ARRAY:
                 return jsontext.array_text(self.raw)
         return self.raw.cast(pl.String)

@@ -75,7 +75,7 @@ class Guess:
         if hint and _mostly_fits(sample, hint):
             if self.firm:
                 return hint
-            type = datetime_type(replace(hint.format, any_clock=True)) if hint.format else hint
+            type = datetime_type(replace(hint.format, lenient=True)) if hint.format else hint
         else:
             type = inference.infer(sample)
         if type != INTEGER:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache
 
 from riata.kernel import jsontext
-from riata.kernel.dates import ANY_CLOCK, DateFormat
+from riata.kernel.dates import DateFormat
 from riata.kernel.scalars import FRACTIONAL
 from riata.kernel.types import (
     ARRAY,
@@ -28,14 +28,23 @@ Sample = Mapping[str, int]
 _SHARE = 0.75  # a type must fit more than this share of the cells
 _WHOLE = re.compile("[+-]?[0-9]+")
 _FRACTIONAL = re.compile(FRACTIONAL)
-_DATE_SHAPE = re.compile(r"(?:[A-Za-z]{3,9}[ ,./-]+){0,2}[0-9]{1,4}(?:[ ,./:-].{2,40})?")
+_DATE_SHAPE = re.compile(r"(?:[A-Za-z]{3,9}[ ,./-]+){0,2}[0-9]{1,4}.{2,40}")
+_SMALL_NUMBERS = re.compile(r"[0-9]{1,2}(?:[ ,./-]+[0-9]{1,2}){2}")
+_SHORT_DATE = re.compile(r"[0-9]+([/-])[0-9]+\1[0-9]+|[0-9]{2}\.[0-9]{2}\.[0-9]{2}")
 _DATE_FORMATS = [
     *("yyyy*mm*dd", "mm*dd*yyyy", "dd*mm*yyyy", "mm*dd*yy", "dd*mm*yy", "yy*mm*dd"),
     *("shortMonth*dd*yyyy", "dd*shortMonth*yyyy", "dd*shortMonth*yy", "shortMonth*dd*yy"),
-    *("yyyy*shortMonth*dd", "yyyy*dd*mm", "shortMonth*yyyy", "yyyy-mm", "mm/yyyy", "HH:MM"),
+    *("yyyy*shortMonth*dd", "yyyy*dd*mm", "ddshortMonthyyyy", "shortMonth*yyyy"),
+    *("yyyy-mm", "yyyy/mm", "mm/yyyy", "HH:MM", "yyyymmddTHHMMSS", "yyyymmddTHHMMSSX"),
     *("shortDayOfWeek*dd*shortMonth*yyyy", "shortDayOfWeek*shortMonth*dd*yyyy"),
+    "shortDayOfWeek*shortMonth*dd*HH:MM:SS*yyyy",
+    "shortDayOfWeek*shortMonth*dd*HH:MM:SS*X*yyyy",
 ]
-_DIGIT_DATE_FORMATS = ["yyyymmdd", "yyyy", "yyyymm", "yyyymmddHHMMSS", "mmddyyyy", "shortMonth"]
+_FORMATS_OF_KNOWN_DATES = [
+    *("yyyymmdd", "yyyy", "yyyymm", "yyyymmddHHMMSS", "mmddyyyy", "ddmmyyyy"),
+    *("shortMonth", "shortMonth*yy"),
+]
+"""Cells like these are more often numbers or words, so only a use as a date makes them dates."""
 _INFERRED_SHAPES = ["Emailaddress", "Ipaddress", "Url", "Phone", "Gender", "State"]
 
 
@@ -57,12 +66,15 @@ def infer(sample: Sample) -> Type:
     return datetime_type(_with_clock(best.format, sample)) if best.format else best
 
 
-def infer_date_format(sample: Sample) -> DateFormat | None:
+def infer_date_format(sample: Sample, *, day_first: bool = False) -> DateFormat | None:
     """The format that fits most cells, however few, for a column that is used as a date."""
     best, most = None, 0
-    for candidate in map(_date_type, [*_DATE_FORMATS, *_DIGIT_DATE_FORMATS]):
+    for candidate in map(_date_type, [*_DATE_FORMATS, *_FORMATS_OF_KNOWN_DATES]):
         if (count := count_fitting(sample, candidate, beat=most)) > most:
             best, most = candidate.format, count
+    other = best.swapped() if best and day_first else None
+    if other and count_fitting(sample, datetime_type(other)) == most:
+        best = other
     return best and _with_clock(best, sample)
 
 
@@ -84,10 +96,16 @@ def has_fractions(sample: Sample) -> bool:
 
 def _candidates(sample: Sample) -> Iterator[Type]:
     yield from (INTEGER, FLOAT, BOOL, ARRAY, MAP)
-    dated = sum(times for cell, times in sample.items() if _DATE_SHAPE.fullmatch(cell))
+    dated = sum(times for cell, times in sample.items() if _looks_like_a_date(cell))
     if dated > sum(sample.values()) * _SHARE:
         yield from map(_date_type, _DATE_FORMATS)
     yield from map(Type, _INFERRED_SHAPES)
+
+
+def _looks_like_a_date(cell: str) -> bool:
+    """`1.2.10` and `3, 4, 12` fit a date format, but are a version and a list."""
+    shape = _SHORT_DATE if _SMALL_NUMBERS.fullmatch(cell) else _DATE_SHAPE
+    return shape.fullmatch(cell) is not None
 
 
 def _mostly_codes(sample: Sample, total: int) -> bool:
@@ -104,7 +122,7 @@ def _is_integer(cell: str) -> bool:
 
 @cache
 def _date_type(format: str) -> Type:
-    return datetime_type(replace(DateFormat.of_type(format), any_clock=True))
+    return datetime_type(replace(DateFormat.of_type(format), lenient=True))
 
 
 @cache
@@ -126,14 +144,8 @@ def _test(type: Type) -> Callable[[str], object]:
 
 def _with_clock(format: DateFormat, sample: Sample) -> DateFormat:
     """The format with every part of a time that the sample shows, so that none is lost."""
-    if format.is_digits:
+    if not format.takes_any_clock:
         return format
-    clocks = filter(None, map(re.compile(ANY_CLOCK + "$").search, sample))
-    seen = {part for clock in clocks for part, text in clock.groupdict().items() if text}
-    if not seen:
-        return format
-    clock = "hh:MM" if "half" in seen else "HH:MM"
-    for part, tokens in [("second", ":SS"), ("fraction", ".sss"), ("half", "*a"), ("zone", "X")]:
-        clock += tokens if part in seen else ""
-    date = (*format.tokens, "*") if format.has_date else ()
-    return replace(format, tokens=(*date, *DateFormat.of_type(clock).tokens))
+    matches = filter(None, map(format.matcher().fullmatch, sample))
+    seen = {part for match in matches for part, text in match.groupdict().items() if text}
+    return format.with_clock(seen)

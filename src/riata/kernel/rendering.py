@@ -6,7 +6,7 @@ from typing import Literal
 
 import polars as pl
 
-from riata.kernel import scalars
+from riata.kernel import date_reading, scalars
 from riata.kernel.column import Column, Spelling
 from riata.kernel.dates import DateFormat
 from riata.kernel.guessing import Guess, take_samples
@@ -75,13 +75,13 @@ def _typed(column: Column) -> pl.Expr:
         return pl.col(column.original.slot)
     type = column.type
     format = type.format
-    if column.form is Form.MOMENT and format and _is_whole_date(format):
+    if column.form is Form.MOMENT and format and format.is_whole_date:
         return column.raw if format.has_clock else column.raw.dt.date()
     if column.form in (Form.INTEGER, Form.DECIMAL, Form.BOOLEAN):
         return column.raw
-    if format and format.is_digits and not _is_whole_date(format):
+    if format and format.is_digits and not format.is_whole_date:
         type, format = INTEGER, None
-    has_values = _is_whole_date(format) if format else type in (INTEGER, FLOAT, BOOL)
+    has_values = format.is_whole_date if format else type in (INTEGER, FLOAT, BOOL)
     formatted = column.spelling in (Spelling.FORMAT, Spelling.KEPT) and not column.type_is_set
     if not has_values or (formatted and not str(format).startswith("yyyy-mm-dd")):
         return column.text()
@@ -96,7 +96,7 @@ def _typed_without_loss(column: Column, type: Type, guess: Guess) -> pl.Expr:
     value, dtype = _stored(column, parsed, format)
     if format:
         offset = column.offset()
-        exact = ~format.rolled_over(text, parsed)
+        exact = ~date_reading.rolled_over(format, text, parsed)
         exact &= pl.lit(True) if format.has_clock else parsed == parsed.dt.truncate("1d")
         exact &= pl.lit(True) if offset is None else offset.fill_null(0) == 0
         exact &= ~text.str.contains(r"\.[0-9]{7}")
@@ -127,9 +127,3 @@ def _stored(
     if "zone" not in format.parts:
         return parsed, pl.Datetime("us")
     return column.instant(parsed).dt.replace_time_zone("UTC"), pl.Datetime("us", "UTC")
-
-
-def _is_whole_date(format: DateFormat | None) -> bool:
-    parts = format.parts if format else frozenset()
-    year, month = parts & {"year", "short_year"}, parts & {"month", "month_name"}
-    return bool(year and month) and "day" in parts

@@ -9,11 +9,12 @@ from riata.kernel.formulas import Scope
 from riata.kernel.functions.dates import serial_number
 from riata.kernel.functions.registry import Example, function
 from riata.kernel.kinds import Clock, Date, Integer, Number
-from riata.kernel.moments import date_cells, format_after, unless
+from riata.kernel.moments import date_cells, format_after, shift
 
 Unit = Literal["year", "quarter", "month", "week", "day", "hour", "minute", "second", "millisecond"]
 
 _DAY = 86_400_000_000
+_LONG_MONTH = 31 * _DAY
 _MONTHS = {"year": 12, "quarter": 3, "month": 1}
 _MICROSECONDS = {
     "week": 7 * _DAY,
@@ -70,11 +71,7 @@ def date_dif(scope: Scope, start: Date, end: Date, unit: Literal[Unit, "dayofyea
     if (here := start.offset()) is not None and (there := end.offset()) is not None:
         last = scope.bind(last + pl.duration(minutes=(here - there).fill_null(0)))
     if unit in _MONTHS:
-        month = 31 * _DAY
-        span, size = (
-            _on_even_months(last, month) - _on_even_months(first, month),
-            _MONTHS[unit] * month,
-        )
+        span, size = _on_even_months(last) - _on_even_months(first), _MONTHS[unit] * _LONG_MONTH
     else:
         span, size = (last - first).dt.total_microseconds(), _MICROSECONDS[unit]
     span = scope.bind(span)
@@ -92,14 +89,8 @@ def date_dif(scope: Scope, start: Date, end: Date, unit: Literal[Unit, "dayofyea
 )
 def eomonth(scope: Scope, date: Clock, months: Number) -> Integer:
     """The last day of the month that many months away, as a serial number like SERIALNUMBER's."""
-    next_first = _first_of(_month_index(date) + _months(months, "month") + 1, scope)
+    next_first = _first_of(scope, _month_index(date) + _months(months, "month") + 1)
     return serial_number(scope.bind(next_first - pl.duration(days=1)))
-
-
-def shift(count: Column, most: int) -> pl.Expr:
-    """How far to move a date, without the counts that would leave the calendar altogether."""
-    why = "too far to move a date, so read as missing"
-    return unless(~count.integer().is_between(-most, most), count, count.integer(), pl.Int64(), why)
 
 
 def _months(count: Column, unit: str) -> pl.Expr:
@@ -107,21 +98,21 @@ def _months(count: Column, unit: str) -> pl.Expr:
 
 
 def _months_later(scope: Scope, date: pl.Expr, months: pl.Expr) -> pl.Expr:
-    first = scope.bind(_first_of(_month_index(date) + months, scope))
+    first = scope.bind(_first_of(scope, _month_index(date) + months))
     day = date.dt.day().clip(upper_bound=first.dt.days_in_month())
     return first + pl.duration(days=day - 1, microseconds=_time_of_day(date))
 
 
-def _on_even_months(date: pl.Expr, month: int) -> pl.Expr:
-    """Microseconds on a calendar whose months all have this length, so that spans divide evenly."""
-    return _month_index(date) * month + date.dt.day().cast(pl.Int64) * _DAY + _time_of_day(date)
+def _on_even_months(date: pl.Expr) -> pl.Expr:
+    """Microseconds on a calendar whose months all have 31 days, so that spans divide evenly."""
+    return (_month_index(date) * 31 + date.dt.day()) * _DAY + _time_of_day(date)
 
 
 def _month_index(date: pl.Expr) -> pl.Expr:
     return date.dt.year().cast(pl.Int64) * 12 + date.dt.month() - 1
 
 
-def _first_of(month_index: pl.Expr, scope: Scope) -> pl.Expr:
+def _first_of(scope: Scope, month_index: pl.Expr) -> pl.Expr:
     month_index = scope.bind(month_index)
     return pl.datetime(month_index // 12, month_index % 12 + 1, 1)
 

@@ -1,14 +1,17 @@
 """Dates to text, and text to dates."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from riata.errors import RecipeError
 from riata.kernel.column import Column, Result, Spelling
+from riata.kernel.date_writing import write
 from riata.kernel.dates import EARLIEST, ISO_DATETIME, LATEST, MOMENT, DateFormat
 from riata.kernel.formulas import Scope
 from riata.kernel.functions.registry import Example, function
 from riata.kernel.kinds import Date, Number, Value
-from riata.kernel.moments import date_cells, format_after, unless
+from riata.kernel.moments import date_cells, reported
 from riata.kernel.types import datetime_type
 
 _DEFAULT_FORMATS = "yyyy-MM-dd HH:mm:ss", "yyyy/MM/dd HH:mm:ss", "yyyy-MM-dd", "yyyy/MM/dd"
@@ -43,11 +46,10 @@ def unix_time_format(milliseconds: Number, format: DateFormat) -> Result:
     """Milliseconds since 1970 as text in a format, in UTC. An empty format means `yyMMdd`."""
     number = milliseconds.number()
     whole = number if milliseconds.is_whole else number.floor()
-    outside = ~whole.is_between(*(pl.lit(end).dt.epoch("ms") for end in (EARLIEST, LATEST)))
+    in_range = whole.is_between(*(pl.lit(end).dt.epoch("ms") for end in (EARLIEST, LATEST)))
+    micros = pl.when(in_range).then(whole).cast(pl.Int64) * 1000
     why = "not a time between the years 1400 and 2599, so read as missing"
-    dtype = pl.Int64() if milliseconds.is_whole else pl.Float64()
-    micros = unless(outside, milliseconds, whole, dtype, why).cast(pl.Int64) * 1000
-    moment = milliseconds.table.bind(micros.cast(MOMENT))
+    moment = reported(milliseconds, number, micros.cast(MOMENT), MOMENT, why)
     return _formatted(moment, format if format.tokens else DateFormat.of_function("yyMMdd"))
 
 
@@ -71,20 +73,18 @@ def parse_date(scope: Scope, text: Value, formats: list[DateFormat] | None = Non
     own = own if own and own.is_whole_date and not own.is_digits else None
     tried = formats or [*map(DateFormat.of_function, _DEFAULT_FORMATS), *filter(None, [own])]
     clock, offset = _first_reading(text, tried)
+    cells = date_cells(scope.table, clock, own or ISO_DATETIME, offset)
     if own is None:
-        return date_cells(scope.table, clock, ISO_DATETIME, offset)
-    rewritten = date_cells(scope.table, clock, format_after(own, "day"), offset)
-    unchanged = clock == text.parsed(text.type)
-    return Result(
-        pl.when(unchanged).then(text.text()).otherwise(rewritten.expr), label=rewritten.label
-    )
+        return cells
+    as_it_is = pl.when(clock == text.parsed(text.type)).then(text.text())
+    return replace(cells, expr=as_it_is.otherwise(cells.expr))
 
 
 def _formatted(clock: pl.Expr, format: DateFormat, offset: pl.Expr | None = None) -> Result:
     if not format.tokens:
         raise RecipeError("the date format is empty", hint="Give one such as 'yyyy-MM-dd'.")
     label = datetime_type(format) if format.names_a_moment else None
-    return Result(format.write(clock, offset), label=label, spelling=Spelling.FORMAT)
+    return Result(write(format, clock, offset), label=label, spelling=Spelling.FORMAT)
 
 
 def _first_reading(text: Column, formats: list[DateFormat]) -> tuple[pl.Expr, pl.Expr | None]:
@@ -96,5 +96,7 @@ def _first_reading(text: Column, formats: list[DateFormat]) -> tuple[pl.Expr, pl
         clocks.append(attempt.parsed(attempt.type))
         offsets.append(attempt.offset())
         unread = pl.when(clocks[-1].is_null()).then(attempt.raw)
+    why = "in none of PARSEDATE's formats, so read as missing"
     known = [offset for offset in offsets if offset is not None]
-    return table.bind(pl.coalesce(clocks)), table.bind(pl.coalesce(known)) if known else None
+    clock = reported(text, text.text(), pl.coalesce(clocks), MOMENT, why)
+    return clock, table.bind(pl.coalesce(known)) if known else None

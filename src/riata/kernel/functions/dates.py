@@ -5,7 +5,8 @@ from datetime import date as calendar_date
 import polars as pl
 
 from riata.kernel.column import Result
-from riata.kernel.dates import EARLIEST, ISO_DATE, ISO_DATETIME, ISO_TIME, LATEST, week_number
+from riata.kernel.date_writing import week_number
+from riata.kernel.dates import EARLIEST, ISO_DATE, ISO_DATETIME, ISO_TIME, LATEST
 from riata.kernel.formulas import Scope
 from riata.kernel.functions.registry import Example, function
 from riata.kernel.kinds import Clock, Date, Integer, Text

@@ -12,7 +12,7 @@ from riata.kernel.dates import ISO_DATE, ISO_DATETIME, LATEST, MOMENT
 from riata.kernel.formulas import Scope
 from riata.kernel.functions.registry import Example, function
 from riata.kernel.kinds import Date
-from riata.kernel.moments import date_cells, format_after, unless
+from riata.kernel.moments import date_cells, format_after, reported
 from riata.kernel.types import Form, datetime_type
 
 _GAPS = ("", ""), ("dusk", "")
@@ -83,7 +83,7 @@ def convert_time_zone(scope: Scope, date: Date, from_zone: str, to_zone: str) ->
     clock = _without_offsets(date, from_zone)
     rewind = scope.bind(_back_to_known_rules(clock))
     instant = _instant(scope, scope.bind(clock - rewind), _checked(from_zone))
-    format = format_after(date.date_format, "hour")
+    format = format_after(date.date_format, "minute").without_zone()
     return date_cells(scope.table, _local(instant, to_zone) + rewind, format)
 
 
@@ -113,7 +113,7 @@ def _without_offsets(date: Column, zone: str) -> pl.Expr:
     if date.original and zone == "UTC":  # a typed source's timestamps always come with an offset
         return date.table.bind(date.instant())
     why = "already has an offset, so not converted and left missing"
-    return unless(offset.is_not_null(), date, date.clock(), MOMENT, why)
+    return reported(date, date.clock(), pl.when(offset.is_null()).then(date.clock()), MOMENT, why)
 
 
 def _back_to_known_rules(clock: pl.Expr) -> pl.Expr:
