@@ -86,7 +86,7 @@ class DateFormat:
         tokens = list(self.tokens)
         start = 2 if tokens[:3] == ["yyyy", SEPARATOR, "dd"] else 0
         pair = tokens[start : start + 3]
-        if pair not in (["MM", SEPARATOR, "dd"], ["dd", SEPARATOR, "MM"]):
+        if sorted(pair[::2]) != ["MM", "dd"] or pair[1] in FIELDS:
             return None
         tokens[start : start + 3] = reversed(pair)
         return replace(self, tokens=tuple(tokens))

@@ -86,11 +86,13 @@ def _typed(column: Column) -> pl.Expr:
     if not has_values or (formatted and not str(format).startswith("yyyy-mm-dd")):
         return column.text()
     if isinstance(column.label, Guess) and not column.label.is_firm:
-        return _typed_without_loss(column, type, column.label)
+        return _typed_without_loss(column, type, column.label.key)
+    if format and format.lenient and not column.type_is_set:  # any cell may have a time or offset
+        return _typed_without_loss(column, type, f"{column.table.planning.recipe}/{column.name}")
     return _stored(column, column.read_as(type), format)[0]
 
 
-def _typed_without_loss(column: Column, type: Type, guess: Guess) -> pl.Expr:
+def _typed_without_loss(column: Column, type: Type, key: str) -> pl.Expr:
     table, text, format = column.table, column.raw, type.format
     parsed = column.parsed(type)
     value, dtype = _stored(column, parsed, format)
@@ -106,7 +108,7 @@ def _typed_without_loss(column: Column, type: Type, guess: Guess) -> pl.Expr:
         exact &= ~text.str.contains(r"\A\s*(?:\+|-?0[0-9])")
     else:
         exact = parsed.cast(pl.String) == (text if type == INTEGER else text.str.to_lowercase())
-    doubt = Doubt(f"{guess.key}/exact")
+    doubt = Doubt(f"{key}/exact")
     dtype = dtype or {INTEGER: pl.Int64(), FLOAT: pl.Float64(), BOOL: pl.Boolean()}[type]
     slot = table.assign(pl.when(exact).then(value), watch=Watch(column.slot, dtype, doubt))
     changed = table.sample(column.slot).filter(table.sample(slot).is_null()) != ""

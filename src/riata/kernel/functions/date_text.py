@@ -46,8 +46,8 @@ def unix_time_format(milliseconds: Number, format: DateFormat) -> Result:
     """Milliseconds since 1970 as text in a format, in UTC. An empty format means `yyMMdd`."""
     number = milliseconds.number()
     whole = number if milliseconds.is_whole else number.floor()
-    in_range = whole.is_between(*(pl.lit(end).dt.epoch("ms") for end in (EARLIEST, LATEST)))
-    micros = pl.when(in_range).then(whole).cast(pl.Int64) * 1000
+    least, most = (pl.lit(end).dt.epoch("ms") for end in (EARLIEST, LATEST))
+    micros = pl.when(whole.is_between(least, most)).then(whole).cast(pl.Int64) * 1000
     why = "not a time between the years 1400 and 2599, so read as missing"
     moment = reported(milliseconds, number, micros.cast(MOMENT), MOMENT, why)
     return _formatted(moment, format if format.tokens else DateFormat.of_function("yyMMdd"))
@@ -87,11 +87,21 @@ def _formatted(clock: pl.Expr, format: DateFormat, offset: pl.Expr | None = None
     return Result(write(format, clock, offset), label=label, spelling=Spelling.FORMAT)
 
 
+def _check_readable(format: DateFormat) -> None:
+    is_week = "week" in format.units and "day" not in format.units
+    if is_week or not format.units & {"year", "month", "day", "hour", "minute"}:
+        raise RecipeError(
+            "a format of PARSEDATE does not say which date or time is meant",
+            hint="Give it a year, a month, a day or a time. Weeks and weekdays are not read.",
+        )
+
+
 def _first_reading(text: Column, formats: list[DateFormat]) -> tuple[pl.Expr, pl.Expr | None]:
     """Each format sees only the cells that those before it could not read."""
     table, unread = text.table, text.text()
     clocks, offsets = [], []
     for format in {format.regex: format for format in formats}.values():
+        _check_readable(format)
         attempt = table.column(Result(unread, label=datetime_type(format)))
         clocks.append(attempt.parsed(attempt.type))
         offsets.append(attempt.offset())

@@ -124,9 +124,9 @@ def _days_off(scope: Scope, holidays: list[str]) -> list[calendar_date]:
     cells = [cell for text in holidays for cell in _items(text)]
     settings = scope.planning.settings
     format = inference.infer_date_format(
-        inference.sample_of([*cells]), day_first=settings.day_first
+        inference.sample_of(list(cells)), day_first=settings.day_first
     )
-    days = [None] * len(cells)
+    days: list[calendar_date | None] = [None] * len(cells)
     if format and format.is_whole_date:
         clock = date_reading.read(format, pl.col("cell"), settings.now.year)
         days = pl.DataFrame({"cell": cells}).select(clock.dt.date()).to_series().to_list()
