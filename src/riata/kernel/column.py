@@ -55,6 +55,8 @@ class Result:
     spelling: Spelling = Spelling.STEP
     may_overflow: bool = False
     """The expression is an Int128, of which what exceeds 64 bits becomes null and is reported."""
+    finish: Callable[[pl.Expr], pl.Expr] | None = None
+    """Row-wise work on what an aggregate's expression gives, once groups have been reduced."""
 
 
 class Original(NamedTuple):

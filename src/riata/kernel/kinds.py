@@ -120,6 +120,18 @@ def _whole_number(node: Node, parameters: Parameters) -> int:
     return int(number)
 
 
+def whole_number(least: int, most: int | None = None) -> Kind:
+    span = f"of at least {least}" if most is None else f"from {least} to {most}"
+
+    def read(node: Node, parameters: Parameters) -> int:
+        number = _whole_number(node, parameters)
+        if number < least or (most is not None and number > most):
+            raise expected(f"a whole number {span}", node)
+        return number
+
+    return Kind(f"whole number {span}", read)
+
+
 def _flag(node: Node, parameters: Parameters) -> bool:
     if isinstance(node, tree.Bool):
         return node.value

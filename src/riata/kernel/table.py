@@ -161,6 +161,8 @@ class Table:
     def column(self, result: Result, window: Window | None = None) -> Column:
         """An anonymous column."""
         slot = self.assign(result.expr, window=window) if window else self.slot_of(result.expr)
+        if result.finish:
+            slot = self.slot_of(result.finish(pl.col(slot)))
         if result.may_overflow:
             loss = self.planning.loss("", "too large for a 64-bit Integer, so left missing")
             narrow = pl.col(slot).cast(pl.Int64, strict=False)

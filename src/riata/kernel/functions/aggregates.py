@@ -1,16 +1,31 @@
-"""Counts, totals and picks: one value for each group."""
+"""Counts, totals, extremes and lists: one value for each group."""
+
+from typing import Annotated
 
 import polars as pl
 
-from riata.kernel import comparing
-from riata.kernel.column import Column, Result
-from riata.kernel.functions.registry import Example, aggregate
-from riata.kernel.kinds import Decimal, Integer, Number, Value
-from riata.kernel.types import Form
+from riata.kernel import comparing, ranking
+from riata.kernel.column import Column, Result, Spelling
+from riata.kernel.functions.registry import Cell, Example, aggregate
+from riata.kernel.kinds import Boolean, Decimal, Integer, Number, Value, whole_number
+from riata.kernel.ranking import Place
+from riata.kernel.tally import Watch
+from riata.kernel.tokens import json_token
+from riata.kernel.types import ARRAY, Form
+
+Limit = Annotated[int, whole_number(1)]
+
+_COARSE = 1.5 * 2**32  # adding this and taking it away again rounds to a multiple of 2 ** -20
+_EXTREME = (
+    "A date gives its Unix milliseconds. Of a text column's cells, numbers are compared if the "
+    "group has any, and otherwise text."
+)
+_KTH = "With fewer than k values the result is null. A date stays a date."
+_LIST = "Empty text is left out, numbers stay numbers, and a group with no values gives `[]`."
 
 
-def _example(formula: str, result: str | float) -> Example:
-    return Example(formula, *((cell, result) for cell in (4, 4, 10, 4, 10, 4, "", "n/a")))
+def on_numbers(formula: str, result: Cell) -> Example:
+    return Example(formula, *((cell, result) for cell in (2, 9, 2, 7, "", "n/a")))
 
 
 @aggregate(Example("COUNT()", ("a", 2), ("", 1), ("a", 2), over="group: g"))
@@ -19,52 +34,146 @@ def count() -> Integer:
     return pl.len()
 
 
-@aggregate(_example("SUM(x)", 36), _example("SUMIF(x, x < 9)", 16))
+@aggregate(on_numbers("COUNTIF(x > 5)", 2))
+def count_if(test: Boolean) -> Integer:
+    """The number of rows where the test is true."""
+    return test.sum()
+
+
+@aggregate(
+    on_numbers("COUNTA(x)", 5),
+    on_numbers("COUNTAIF(x, x < 9)", 3),
+    assumed="An empty cell is null unless its column has a text type. Mismatched cells count.",
+)
+def count_a(x: Value) -> Integer:
+    """The number of cells that are not null. Empty text counts."""
+    return x.nullable().count()
+
+
+@aggregate(on_numbers("COUNTDISTINCT(x)", 4), on_numbers("COUNTDISTINCTIF(x, x < 9)", 2))
+def count_distinct(x: Value) -> Integer:
+    """The number of different values. Empty text is one of them, and null is not."""
+    return _how_many_differ(_identities(x))
+
+
+@aggregate(on_numbers("SUM(x)", 20), on_numbers("SUMIF(x, x < 9)", 11))
 def sum_(x: Number) -> Result:
     """The total, which is 0 where there are no numbers."""
     if x.is_whole:
         return Result(x.number().cast(pl.Int128).sum(), Form.INTEGER, may_overflow=True)
-    return Result(x.number().sum(), Form.DECIMAL)
+    return Result(_total(x.number()), Form.DECIMAL)
 
 
-@aggregate(_example("AVERAGE(x)", 6), _example("AVERAGEIF(x, x < 9)", 4))
+@aggregate(
+    on_numbers("AVERAGE(x)", 5),
+    on_numbers("AVERAGEIF(x, x > 2)", 8),
+    assumed="With no numbers the result is null.",
+)
 def average(x: Decimal) -> Decimal:
     """The mean."""
-    return x.mean()
+    return _total(x) / x.count()
 
 
-@aggregate(_example("MIN(x)", 4), _example("MINIF(x, x > 9)", 10))
-def min_(x: Number) -> Result:
+@aggregate(on_numbers("MIN(x)", 2), on_numbers("MINIF(x, x > 2)", 7), assumed=_EXTREME)
+def min_(x: Value) -> Result:
     """The smallest value."""
-    return _number(x, x.number().min())
+    return ranking.as_values(x).least()
 
 
-@aggregate(_example("MAX(x)", 10), _example("MAXIF(x, x < 9)", 4))
-def max_(x: Number) -> Result:
+@aggregate(on_numbers("MAX(x)", 9), on_numbers("MAXIF(x, x < 9)", 7), assumed=_EXTREME)
+def max_(x: Value) -> Result:
     """The largest value."""
-    return _number(x, x.number().max())
+    return ranking.as_values(x, numbers_on_top=True).greatest()
 
 
-@aggregate(_example("MODE(x)", 4), _example("MODEIF(x, x > 9)", 10))
+@aggregate(on_numbers("MODE(x)", 2), on_numbers("MODEIF(x, x > 2)", 7))
 def mode(x: Value) -> Result:
-    """The commonest value."""
-    if x.type.is_text:
-        return x.like(x.present().drop_nulls().mode().min())
-    return _number(x, x.number().drop_nulls().mode().min())
+    """The commonest value, or the lowest of those that tie. A date gives its Unix milliseconds."""
+    return ranking.as_values(x).commonest()
 
 
-@aggregate(_example("ANY(x)", 4), _example("ANYIF(x, x > 9)", 10), ordered=True)
+@aggregate(
+    on_numbers("KTHLARGEST(x, 4)", 2), on_numbers("KTHLARGESTIF(x, 1, x < 9)", 7), assumed=_KTH
+)
+def kth_largest(x: Number, k: Place) -> Result:
+    """The k-th value from the top, for k up to 1000. Repeats take a place each."""
+    return ranking.as_numbers_or_dates(x).kth_largest(k, unique=False)
+
+
+@aggregate(
+    on_numbers("KTHLARGESTUNIQUE(x, 3)", 2),
+    on_numbers("KTHLARGESTUNIQUEIF(x, 3, x < 9)", ""),
+    assumed=_KTH,
+)
+def kth_largest_unique(x: Number, k: Place) -> Result:
+    """The k-th different value from the top, for k up to 1000."""
+    return ranking.as_numbers_or_dates(x).kth_largest(k, unique=True)
+
+
+@aggregate(on_numbers("ANY(x)", 2), on_numbers("ANYIF(x, x > 2)", 9), ordered=True)
 def any_(x: Value) -> Result:
-    """The first value that is not missing."""
+    """The first cell that is not missing."""
     return x.like(x.present().first(ignore_nulls=True))
 
 
-@aggregate(_example("COUNTDISTINCT(x)", 3), _example("COUNTDISTINCTIF(x, x < 9)", 1))
-def count_distinct(x: Value) -> Integer:
-    """The number of different values."""
-    keys = map(pl.col, comparing.group_keys(x))
-    return pl.sum_horizontal(key.drop_nulls().n_unique() for key in keys)
+@aggregate(
+    on_numbers("LIST(x)", '[2,9,2,7,"n/a"]'),
+    on_numbers("LISTIF(x, 2, x < 9)", "[2,2]"),
+    ordered=True,
+    assumed=_LIST,
+)
+def list_(x: Value, limit: Limit = 1000) -> Result:
+    """An Array of the values in row order. Those past the limit are left out, and reported."""
+    tokens = present_tokens(x)
+    return _array(x, tokens, tokens.count(), limit)
 
 
-def _number(x: Column, number: pl.Expr) -> Result:
-    return Result(number, Form.INTEGER if x.is_whole else Form.DECIMAL)
+@aggregate(on_numbers("UNIQUE(x)", '[2,9,7,"n/a"]'), ordered=True, assumed=_LIST)
+def unique(x: Value, limit: Limit = 1000) -> Result:
+    """An Array of the different values, in order of first appearance, up to the limit."""
+    keys = [x.table.bind(pl.when(~x.is_missing()).then(key)) for key in _identities(x)]
+    is_first = pl.any_horizontal(key.is_first_distinct() & key.is_not_null() for key in keys)
+    return _array(x, present_tokens(x).filter(is_first), _how_many_differ(keys), limit)
+
+
+def present_tokens(x: Column) -> pl.Expr:
+    return x.table.bind(pl.when(~x.is_missing()).then(json_token(x)))
+
+
+def arrays_of(x: Column, limit: int, arrays: pl.Expr) -> Result:
+    """From structs of an array's `text` and whether it was `cut` short, which is reported.
+
+    They stay text because rows can share one string, but not one list.
+    """
+    table = x.table
+    loss = table.planning.loss(x.name, f"a list of over {limit:,} values, so cut short")
+
+    def finish(array: pl.Expr) -> pl.Expr:
+        text, cut = array.struct.field("text"), array.struct.field("cut")
+        watch = Watch(table.assign(text.str.head(60)), pl.String(), loss)
+        return pl.coalesce(table.assign(pl.when(~cut).then(text), watch=watch), text)
+
+    return Result(arrays, label=ARRAY, spelling=Spelling.KEPT, finish=finish)
+
+
+def _array(x: Column, tokens: pl.Expr, count: pl.Expr, limit: int) -> Result:
+    text = "[" + tokens.drop_nulls().head(limit).str.join(",") + "]"
+    return arrays_of(x, limit, pl.struct(text=text, cut=count > limit))
+
+
+def _total(numbers: pl.Expr) -> pl.Expr:
+    """Coarse and fine parts each add up with next to no rounding, whatever the rows' order."""
+    coarse = numbers + _COARSE - _COARSE
+    return coarse.sum() + (numbers - coarse).sum()
+
+
+def _identities(x: Column) -> list[pl.Expr]:
+    """Keys that tell values apart. A cell has a value in at most one of them."""
+    value, *texts = map(pl.col, comparing.group_keys(x))
+    if not texts:
+        return [value]
+    return [x.table.bind(pl.when(texts[0].is_null()).then(value)), texts[0]]
+
+
+def _how_many_differ(keys: list[pl.Expr]) -> pl.Expr:
+    return pl.sum_horizontal(key.n_unique() - key.has_nulls() for key in keys)

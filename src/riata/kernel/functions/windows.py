@@ -1,40 +1,113 @@
-"""A row's place in its group, and its neighbours."""
+"""A row's place in its group, and its neighbours' cells."""
+
+from dataclasses import replace
+from datetime import timedelta
+from typing import Annotated
 
 import polars as pl
 
-from riata.kernel.column import Result
+from riata.errors import RecipeError
+from riata.kernel.column import Column, Result
 from riata.kernel.formulas import Scope
+from riata.kernel.frames import Extent, rows_within
+from riata.kernel.functions.date_arithmetic import Unit
 from riata.kernel.functions.registry import Example, window
-from riata.kernel.kinds import Integer, Number, Value
+from riata.kernel.kinds import Date, Integer, Value, whole_number
 from riata.kernel.types import Form
 
+Distance = Annotated[int, whole_number(1)]
+Gap = Annotated[int, whole_number(0)]
 
-@window(Example("ROWNUMBER()", (7, 2), ("", 3), (5, 1), over="order: t"))
+_MONTHS = {"year": 12, "quarter": 3, "month": 1}
+_LONGEST_GAP = 1200  # years, which is the whole calendar
+
+
+@window(Example("ROWNUMBER()", (7, 2), ("", 4), (5, 1), (7, 3), over="order: t"))
 def row_number(scope: Scope) -> Integer:
-    """The row's number in its group, from 1."""
+    """The row's number in its group, from 1. Rows that tie keep their input order."""
     return scope.table.constant(True).raw.cum_count()
 
 
-@window(Example("PREV(x, 1)", (4, ""), ("", 4), (5, "")))
-def prev(x: Value, k: int = 1) -> Result:
-    """The cell k rows earlier."""
+@window(Example("RANK()", (7, 1), ("", 4), (5, 3), (7, 1), over="order: -t"))
+def rank(scope: Scope) -> Column:
+    """The row's rank by `order:`, from 1, with gaps after ties. Missing keys rank last."""
+    scope, is_new = _ties(scope)
+    return _integers(scope, (row_number(scope) * is_new).cum_max())
+
+
+@window(Example("DENSERANK()", (7, 1), ("", 3), (5, 2), (7, 1), over="order: -t"))
+def dense_rank(scope: Scope) -> Column:
+    """The row's rank by `order:`, from 1, with no gaps. Missing keys rank last."""
+    scope, is_new = _ties(scope)
+    return _integers(scope, is_new.cum_sum())
+
+
+@window(Example("PREV(x, 1)", (4, ""), ("", 4), ("n/a", ""), (5, "n/a")))
+def prev(x: Value, k: Distance = 1) -> Result:
+    """The cell k rows earlier, even if it is missing."""
     return x.like(x.raw.shift(k))
 
 
-@window(Example("FILL(x)", (4, 4), ("", 4), (5, 5)))
-def fill(x: Value, before: int = -1, after: int = 0) -> Result:
-    """The cell, or the latest earlier one if it is missing."""
-    filled = x.present().forward_fill(None if before < 0 else before)
-    return x.like(filled.backward_fill(None if after < 0 else after) if after else filled)
+@window(Example("NEXT(x, 1)", (4, ""), ("", "n/a"), ("n/a", 5), (5, "")))
+def next_(x: Value, k: Distance = 1) -> Result:
+    """The cell k rows later, even if it is missing."""
+    return x.like(x.raw.shift(-k))
 
 
-@window(Example("ROLLINGSUM(x)", (4, 4), ("", 4), (5, 9)))
-def rolling_sum(x: Number, before: int = -1, after: int = 0) -> Result:
-    """The total of the frame."""
-    number = x.number()
-    total = (
-        number.cum_sum().forward_fill()
-        if before < 0
-        else number.rolling_sum(before + 1, min_samples=1)
-    )
-    return Result(total, Form.INTEGER if x.is_whole else Form.DECIMAL)
+@window(
+    Example("FILL(x)", ("", ""), (4, 4), ("", 4), ("n/a", "n/a"), ("", "n/a")),
+    assumed="An `after` of -1 reaches to the group's end, and counts as more than any `before`.",
+)
+def fill(x: Value, before: Extent = -1, after: Extent = 0) -> Result:
+    """The cell, or if it is missing the nearest one in the frame that is not.
+
+    Where both sides have one, the earlier wins if `before` is -1 or less than `after`.
+    """
+    back, ahead = rows_within(before), rows_within(after)
+    sides = [x.present().forward_fill(back)] if before else []
+    sides += [x.present().backward_fill(ahead)] if after else []
+    return x.like(pl.coalesce(*(sides if before < ahead else reversed(sides)), x.raw))
+
+
+@window(
+    Example(
+        "SESSION(t, 20, minute)",
+        ("2024-05-01 09:00", 1),
+        ("2024-05-01 09:20", 1),
+        ("", ""),
+        ("soon", ""),
+        ("2024-05-01 09:41", 2),
+    ),
+    assumed="The gap is measured from the last row that has a time, in either direction.",
+)
+def session(scope: Scope, time: Date, n: Gap, unit: Unit) -> Column:
+    """Numbers runs of rows from 1. A gap of more than n units starts the next."""
+    now = scope.bind(time.instant())
+    previous = scope.across_rows(now.forward_fill().shift())
+    earlier, later = pl.min_horizontal(previous, now), pl.max_horizontal(previous, now)
+    if unit in _MONTHS:
+        apart = later > earlier.dt.offset_by(f"{min(n * _MONTHS[unit], _LONGEST_GAP * 12)}mo")
+    else:
+        length = timedelta(**{f"{unit}s": 1})
+        apart = later - earlier > length * min(n, timedelta(days=_LONGEST_GAP * 366) // length)
+    starts_anew = pl.when(now.is_not_null()).then(apart)
+    return _integers(scope, scope.bind(starts_anew).cum_sum() + 1)
+
+
+def _ties(scope: Scope) -> tuple[Scope, pl.Expr]:
+    """The scope with missing keys last, and whether a row's keys differ from those before it."""
+    if not scope.order:
+        raise RecipeError("there is nothing to rank by", hint="Give the step an order:.")
+    order = []
+    for column, descending in scope.order:
+        if descending:
+            order.append((scope.table.column(Result(column.is_missing(), Form.BOOLEAN)), False))
+        order.append((column, descending))
+    scope = replace(scope, order=order)
+    keys = [pl.col(key.slot) for key in scope.window.order or ()]
+    changes = (key.ne_missing(key.shift()) for key in keys)
+    return scope, pl.any_horizontal(row_number(scope) == 1, *changes)
+
+
+def _integers(scope: Scope, counts: pl.Expr) -> Column:
+    return scope.table.column(Result(counts.cast(pl.Int64), Form.INTEGER), scope.window)

@@ -1,0 +1,153 @@
+"""A frame: the rows around each row that a rolling function looks at."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated
+
+import polars as pl
+
+from riata.kernel.column import Column
+from riata.kernel.compute import Window
+from riata.kernel.formulas import Scope
+from riata.kernel.kinds import whole_number
+from riata.kernel.plan import SortKey
+from riata.kernel.ranking import Ranked
+
+if TYPE_CHECKING:
+    from riata.kernel.sliding import Sliding
+
+Extent = Annotated[int, whole_number(-1)]
+"""How many rows a frame has on one side of its own. -1 means all of them."""
+
+_ENDLESS = 2**32  # more rows than Polars holds in one table
+_NARROW = 512  # up to this many rows, adding each frame afresh is the quickest way
+
+
+def rows_within(extent: Extent) -> int:
+    return _ENDLESS - 2 if extent < 0 else extent
+
+
+class Frame:
+    """Each method does its pass over the groups, and what it gives is then used row by row."""
+
+    def __init__(self, scope: Scope, before: Extent, after: Extent) -> None:
+        self._scope, self._before, self._after = scope, rows_within(before), rows_within(after)
+        self._is_narrow = max(before, after) < _NARROW
+
+    def count(self, values: pl.Expr) -> pl.Expr:
+        return self.whole_sum(values.is_not_null().cast(pl.UInt32))
+
+    def whole_sum(self, integers: pl.Expr) -> pl.Expr:
+        """0 where the frame has no values."""
+        return self._reduce(integers.fill_null(0), pl.Expr.rolling_sum, pl.sum_horizontal)
+
+    def decimal_sum(self, numbers: pl.Expr) -> pl.Expr:
+        """0 where the frame has no values.
+
+        Polars subtracts what leaves a frame, and so drifts, unless it is given weights.
+        """
+        if not self._is_narrow:
+            return self._slide(numbers, lambda rows: rows.sums(), pl.Float64())
+
+        def afresh(values: pl.Expr, size: int, min_samples: int) -> pl.Expr:
+            if size > _NARROW:
+                return values.cum_sum()
+            return values.rolling_sum(size, [1.0] * size, min_samples=min_samples)
+
+        return self._reduce(numbers.fill_null(0.0), afresh, pl.sum_horizontal)
+
+    def variance(self, numbers: pl.Expr, ddof: int) -> pl.Expr:
+        if not self._after:
+            trailing = numbers.rolling_var(self._before + 1, min_samples=1, ddof=ddof)
+            return self._scope.across_rows(trailing)
+        squares = self._slide(numbers, lambda rows: rows.squared_deviations(), pl.Float64())
+        count = self.count(numbers)
+        return pl.when(count > ddof).then(squares / (count.cast(pl.Float64) - ddof))
+
+    def least(self, ranked: Ranked) -> Column:
+        return self._extreme(ranked, pl.Expr.rolling_min, pl.min_horizontal)
+
+    def greatest(self, ranked: Ranked) -> Column:
+        return self._extreme(ranked, pl.Expr.rolling_max, pl.max_horizontal)
+
+    def commonest(self, ranked: Ranked) -> Column:
+        return self._pick(ranked, lambda rows: rows.commonest())
+
+    def kth_largest(self, ranked: Ranked, k: int, *, unique: bool) -> Column:
+        return self._pick(ranked, lambda rows: rows.kth_largest(k, unique=unique))
+
+    def arrays(self, tokens: pl.Expr, limit: int) -> pl.Expr:
+        """Structs of an array's `text`, and whether it was `cut` short."""
+        dtype = pl.Struct({"text": pl.String, "cut": pl.Boolean})
+        return self._slide(tokens, lambda rows: rows.arrays(limit).to_struct(), dtype)
+
+    def _pick(self, ranked: Ranked, choose: Callable[[Sliding], pl.Series]) -> Column:
+        cells = ranked.cells
+        picked = self._slide(ranked.key, choose, cells.form.value, pick_from=cells.raw)
+        return cells.table.column(cells.like(picked))
+
+    def _slide(
+        self,
+        values: pl.Expr,
+        work: Callable[[Sliding], pl.Series],
+        dtype: pl.DataType,
+        pick_from: pl.Expr | None = None,
+    ) -> pl.Expr:
+        """Does the work in one call, however many groups there are."""
+        table, window = self._scope.table, self._scope.window
+        before, after = self._before, self._after
+
+        def on_all_rows(columns: list[pl.Series]) -> pl.Series:
+            from riata.kernel.sliding import Sliding
+
+            values, cells, *keys = columns
+            if values.is_empty():
+                return pl.Series(dtype=dtype)
+            groups = pl.DataFrame(keys).to_struct().rle_id()
+            result = work(Sliding(values, groups, before, after))
+            return result if pick_from is None else cells.gather(result)
+
+        values = table.bind(values)
+        keys = window.group or [table.constant(True).slot]
+        columns = [values, values if pick_from is None else pick_from, *map(pl.col, keys)]
+        expr = pl.map_batches(columns, on_all_rows, dtype)  # type: ignore[arg-type]
+        together = _GroupAfterGroup(window.group, window.order, window.text_keys)
+        return pl.col(table.assign(expr, window=together))
+
+    def _extreme(
+        self, ranked: Ranked, rolling: Callable[..., pl.Expr], combine: Callable[..., pl.Expr]
+    ) -> Column:
+        scope, cells = self._scope, ranked.cells
+        if ranked.cells_are_keys and cells.type.is_number:
+            return scope.table.column(cells.like(self._reduce(ranked.key, rolling, combine)))
+        row = scope.table.constant(True).raw.cum_count() - 1
+        moment_and_row = scope.bind(ranked.key.to_physical().cast(pl.Int128) * _ENDLESS) + row
+        best = self._both_ways(moment_and_row, rolling, combine)
+        return scope.table.column(cells.like(cells.raw.gather(best % _ENDLESS)), scope.window)
+
+    def _reduce(
+        self, values: pl.Expr, rolling: Callable[..., pl.Expr], combine: Callable[..., pl.Expr]
+    ) -> pl.Expr:
+        return self._scope.across_rows(self._both_ways(self._scope.bind(values), rolling, combine))
+
+    def _both_ways(
+        self, values: pl.Expr, rolling: Callable[..., pl.Expr], combine: Callable[..., pl.Expr]
+    ) -> pl.Expr:
+        """Polars' frames only look back, so the rows ahead are seen in reverse."""
+        behind = rolling(values, self._before + 1, min_samples=1)
+        if not self._after:
+            return behind
+        return combine(
+            behind, rolling(values.reverse(), self._after, min_samples=1).shift().reverse()
+        )
+
+
+@dataclass(frozen=True)
+class _GroupAfterGroup(Window):
+    """Shows an expression many whole groups at once, each in order."""
+
+    def over(self, expr: pl.Expr, *, scrambled: bool) -> pl.Expr:
+        order = (*map(SortKey, self.group), *(self.order or ()))
+        return Window((), order, self.text_keys).over(expr, scrambled=scrambled)
