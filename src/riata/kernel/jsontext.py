@@ -9,33 +9,35 @@ import json
 import polars as pl
 
 from riata.kernel.distinct import per_distinct
-from riata.kernel.lists import where
+from riata.kernel.lists import every_other, last_true, where
 
 NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
 TOKENS = pl.List(pl.String)
 
 _NATIVE_DEPTH = 6
-_STRING = r'"(?:[^"\\]|\\.)*"'
+_STRING = r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"'
 _GAP = r"[ \t\r\n]*"
 _ESCAPES = {char: json.dumps(char)[1:-1] for char in ['"', "\\", *map(chr, range(32))]}
 
 
 def _nested(depth: int) -> str:
+    """Finds where an array or object ends, but does not check what is between its brackets."""
     deeper = f"|{_nested(depth - 1)}" if depth > 1 else ""
     return rf'[\[{{](?:[^\[\]{{}}"]|{_STRING}{deeper})*[\]}}]'
 
 
-_TOKEN = f"(?:{_STRING}|{NUMBER}|true|false|null|{_nested(_NATIVE_DEPTH)})"
+_SCALAR = f"(?:{_STRING}|{NUMBER}|true|false|null)"
+_TOKEN = f"(?:{_SCALAR}|{_nested(_NATIVE_DEPTH)})"
 
 
 def elements(text: pl.Expr) -> pl.Expr:
     """An array's tokens, or null where the text is not an array."""
-    return _tokens(text, "[", _TOKEN, "]")
+    return _tokens(text, "[", "", "]")
 
 
 def members(text: pl.Expr) -> pl.Expr:
     """An object's tokens as key, value, key, value, or null where the text is not an object."""
-    return _tokens(text, "{", f"{_STRING}{_GAP}:{_GAP}{_TOKEN}", "}")
+    return _tokens(text, "{", f"{_STRING}{_GAP}:{_GAP}", "}")
 
 
 def texts(tokens: pl.Expr) -> pl.Expr:
@@ -45,18 +47,18 @@ def texts(tokens: pl.Expr) -> pl.Expr:
 
 def keys(members: pl.Expr) -> pl.Expr:
     """An object's keys as plain text."""
-    return members.list.gather_every(2).list.eval(unquote(pl.element()))
+    return texts(every_other(members))
 
 
 def values(members: pl.Expr) -> pl.Expr:
-    return members.list.gather_every(2, offset=1)
+    return every_other(members, start=1)
 
 
 def member(members: pl.Expr, key: str, known_keys: pl.Expr | None = None) -> pl.Expr:
-    """The token under a key. Pass `keys(members)` as a column when asking for several."""
-    hits = (keys(members) if known_keys is None else known_keys).list.eval(pl.element() == key)
-    position = pl.when(hits.list.any()).then(hits.list.arg_max())
-    return members.list.get(position.cast(pl.Int64) * 2 + 1, null_on_oob=True)
+    """The last token under a key. Pass `keys(members)` as a column when asking for several."""
+    names = keys(members) if known_keys is None else known_keys
+    position = last_true(names.list.eval(pl.element() == key))
+    return members.list.get(position * 2 + 1, null_on_oob=True)
 
 
 def quote(text: pl.Expr) -> pl.Expr:
@@ -105,16 +107,31 @@ def without_keys(members: pl.Expr, unwanted: list[str]) -> pl.Expr:
     return members.list.eval(token.filter(~unquote(key).is_in(unwanted)))
 
 
-def _tokens(text: pl.Expr, opening: str, item: str, closing: str) -> pl.Expr:
-    whole = rf"\A\{opening}{_GAP}(?:{item}{_GAP}(?:,{_GAP}{item}{_GAP})*)?\{closing}\z"
-    text = text.str.strip_chars()
-    shallow = text.str.contains(whole)
-    perhaps_deep = ~shallow & text.str.starts_with(opening) & text.str.ends_with(closing)
-    return (
-        pl.when(shallow)
-        .then(text.str.slice(1).str.extract_all(_TOKEN))
-        .otherwise(per_distinct(python_tokens, pl.when(perhaps_deep).then(text), dtype=TOKENS))
-    )
+def _tokens(text: pl.Expr, opening: str, key: str, closing: str) -> pl.Expr:
+    def made_of(cells: pl.Series, token: str) -> pl.Series:
+        item = f"{key}{token}{_GAP}"
+        return cells.str.contains(rf"\A\{opening}{_GAP}(?:{item}(?:,{_GAP}{item})*)?\{closing}\z")
+
+    def on_batch(batch: pl.Series) -> pl.Series:
+        cells = batch.str.strip_chars()
+        cells = _only(cells, cells.str.starts_with(opening) & cells.str.ends_with(closing))
+        shallow = made_of(cells, _SCALAR)
+        if shallow.all():
+            return cells.str.slice(1).str.extract_all(_SCALAR)
+        nested = _only(cells, made_of(_only(cells, ~shallow), _TOKEN))
+        # Only the reader's verdict is used. What it refuses, such as `1e999`, Python judges again.
+        # Half a surrogate pair, as in a truncated emoji, is no reason to lose the whole cell.
+        nested = nested.str.replace_many({r"\ud": r"\u0", r"\uD": r"\u0"})
+        shallow |= nested.str.json_path_match("$").is_not_null()
+        rest = per_distinct(python_tokens, pl.lit(_only(cells, ~shallow)), dtype=TOKENS)
+        tokens = _only(cells, shallow).str.slice(1).str.extract_all(_TOKEN)
+        return pl.select(pl.coalesce(pl.lit(tokens), rest)).to_series()
+
+    return text.map_batches(on_batch, TOKENS, is_elementwise=True)
+
+
+def _only(cells: pl.Series, test: pl.Series) -> pl.Series:
+    return pl.select(pl.when(test).then(cells)).to_series()
 
 
 def python_tokens(text: str) -> list[str] | None:

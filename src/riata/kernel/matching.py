@@ -16,6 +16,7 @@ import polars as pl
 
 from riata.errors import Place, RecipeError
 from riata.kernel.distinct import per_distinct
+from riata.kernel.lists import every_other
 from riata.wrangle.expression import END, START, Expression
 from riata.wrangle.patterns import compile_match
 from riata.wrangle.tree import Pattern, Regex, String
@@ -100,7 +101,7 @@ class Matcher:
         """A list of the matches."""
         if self._is_plain:
             return text.str.extract_all(self._regex)
-        return self.pieces(text).list.gather_every(2, offset=1)
+        return every_other(self.pieces(text), start=1)
 
     def count(self, text: pl.Expr) -> pl.Expr:
         if self._is_plain:
@@ -122,11 +123,11 @@ class Matcher:
 
     def split(self, text: pl.Expr, limit: int, bind: Callable[[pl.Expr], pl.Expr]) -> list[pl.Expr]:
         """`limit + 1` columns: null where a cell has too few pieces, and the rest in the last."""
-        literal, quote = self.body.literal, self.quote
-        if self._literal and not quote:
-            fields = bind(text.str.splitn(self._literal, limit + 1))
+        literal, quote = self._literal, self.quote
+        if literal and not quote:
+            fields = bind(text.str.splitn(literal, limit + 1))
             return [fields.struct.field(f"field_{n}") for n in range(limit + 1)]
-        if literal and quote and len(literal) == 1 and literal != quote and not self._group:
+        if literal and quote and len(literal) == len(quote) == 1 and literal != quote:
             parts = bind(_split_outside_quotes(text, literal, quote))
             rest = pl.when(parts.list.len() > limit).then(
                 parts.list.slice(limit).list.join(literal)
@@ -185,12 +186,17 @@ class Matcher:
         return pl.when(troubled).then(slow).otherwise(native())
 
     def _matches(self, cell: str) -> Iterator[Any]:
+        """As in Polars, an empty match where the last one ended is passed over."""
+        position, last_end = 0, None
         try:
-            empty_at = None
-            for match in self._compiled.finditer(cell, timeout=TIMEOUT_SECONDS):
-                if match.span() != (empty_at, empty_at):  # as in Polars: none right after a match
+            while position <= len(cell) and (
+                match := self._compiled.search(cell, position, timeout=TIMEOUT_SECONDS)
+            ):
+                if match.end() == last_end:
+                    position += 1
+                else:
                     yield match
-                empty_at = match.end()
+                    position = last_end = match.end()
         except TimeoutError:
             raise RecipeError(
                 f"a pattern took over {TIMEOUT_SECONDS} seconds on the cell {cell[:60]!r}",

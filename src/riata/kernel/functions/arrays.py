@@ -15,7 +15,7 @@ from riata.kernel.functions.registry import Example, function
 from riata.kernel.functions.text import position
 from riata.kernel.kinds import Array, Elements, Integer, Text, Value
 from riata.kernel.limits import LARGEST_CELL, within_limit
-from riata.kernel.lists import side_by_side, where
+from riata.kernel.lists import last_true, only_among, side_by_side, where
 from riata.kernel.types import BOOL, FLOAT, INTEGER
 
 _GAPS = ("", ""), ("n/a", "")
@@ -72,9 +72,7 @@ def array_index_of(array: Elements, value: Value) -> Integer:
 )
 def array_right_index_of(array: Elements, value: Value) -> Integer:
     """The index of the last element that equals the value, or null. It counts from the left."""
-    hits = _hits(array, value)
-    last = hits.list.len().cast(pl.Int64) - 1
-    return pl.when(hits.list.any()).then(last - hits.list.reverse().list.arg_max())
+    return last_true(_hits(array, value))
 
 
 @function(
@@ -139,9 +137,10 @@ def array_concat(*arrays: Elements) -> Elements:
 @function(
     Example("ARRAYUNIQUE([a, b])", ("[8,3,8]", '["3",5]', "[8,3,5]"), *_PAIR_GAPS), assumed=_SAME
 )
-def array_unique(*arrays: Elements) -> Elements:
+def array_unique(scope: Scope, *arrays: Elements) -> Elements:
     """The elements of one or more arrays, each where it first occurs."""
-    return _distinct(pl.concat_list(arrays))
+    joined = scope.bind(pl.concat_list(arrays))
+    return _first_of_each(joined, _identities(joined))
 
 
 @function(
@@ -151,12 +150,11 @@ def array_unique(*arrays: Elements) -> Elements:
 def array_intersect(scope: Scope, *arrays: Elements) -> Elements:
     """The elements that all the arrays have."""
     first, *others = arrays
-    common = jsontext.texts(first)
+    common = _identities(first)
     for other in others:
-        common = common.list.set_intersection(jsontext.texts(other))
-    common = scope.bind(common)
-    is_common = jsontext.unquote(pl.element()).is_in(common, nulls_equal=True)
-    return pl.when(common.is_not_null()).then(_distinct(where(first, is_common)))
+        common = scope.bind(only_among(common, _identities(other)))
+    present = pl.all_horizontal(array.is_not_null() for array in arrays)
+    return pl.when(present).then(_first_of_each(first, common))
 
 
 @function(Example("ARRAYZIP([a, b])", ('["n","s"]', "[12]", '[["n",12],["s",null]]'), *_PAIR_GAPS))
@@ -189,19 +187,27 @@ def _zipped(arrays: Sequence[pl.Expr]) -> pl.Expr:
     return side_by_side(**named).list.eval("[" + pl.concat_str(tokens, separator=",") + "]")
 
 
-def _distinct(array: pl.Expr) -> pl.Expr:
-    token, field = pl.element(), pl.element().struct.field
-    keyed = array.list.eval(pl.struct(key=jsontext.unquote(token), token=token))
-    return keyed.list.eval(field("token").gather(field("key").arg_unique()))
+def _identities(array: pl.Expr) -> pl.Expr:
+    """Text that is equal just where elements are the same, and never null."""
+    return array.list.eval(("=" + jsontext.unquote(pl.element())).fill_null(""))
+
+
+def _first_of_each(array: pl.Expr, identities: pl.Expr) -> pl.Expr:
+    """The first element with each identity that is not null."""
+    field = pl.element().struct.field
+    known = where(side_by_side(key=identities, token=array), field("key").is_not_null())
+    return known.list.eval(field("token").gather(field("key").arg_unique()))
 
 
 def _hits(array: pl.Expr, value: Column) -> pl.Expr:
     """For each element, whether it equals the value."""
-    text, bind = pl.element(), value.table.bind
-    same = text == value.text()
-    if value.type.is_number:
-        whole = scalars.parse_integer(text) == value.parsed(INTEGER)
-        same = pl.coalesce(whole, scalars.parse_float(text) == value.parsed(FLOAT), same)
-    elif value.type == BOOL:
-        same |= text == value.parsed(BOOL).cast(pl.String)
-    return bind(bind(jsontext.texts(array)).list.eval(same.fill_null(False)))
+    element, bind = pl.element(), value.table.bind
+    texts, wanted = bind(jsontext.texts(array)), value.text()
+    if value.type == BOOL:
+        wanted = pl.coalesce(value.parsed(BOOL).cast(pl.String), wanted)
+    hits = only_among(texts, pl.list(wanted)).list.eval(element.is_not_null())
+    if not value.type.is_number:
+        return bind(hits)
+    whole = scalars.parse_integer(element) == value.parsed(INTEGER)
+    same = pl.coalesce(whole, scalars.parse_float(element) == value.parsed(FLOAT), False)
+    return bind(pl.when(value.fits(FLOAT)).then(texts.list.eval(same)).otherwise(hits))

@@ -7,7 +7,7 @@ from riata.kernel.column import Result
 from riata.kernel.formulas import Scope
 from riata.kernel.functions.registry import Example, function
 from riata.kernel.kinds import Elements, Members, Text, Value
-from riata.kernel.lists import side_by_side
+from riata.kernel.lists import only_among, side_by_side
 from riata.kernel.types import ARRAY, MAP
 
 _GAPS = ("", ""), ("n/a", "")
@@ -53,28 +53,21 @@ def arrays_to_map(
 )
 def keys(object: Members) -> Elements:
     """The keys of an Object's outer level."""
-    return (
-        jsontext.keys(object)
-        .list.unique(maintain_order=True)
-        .list.eval(jsontext.quote(pl.element()))
-    )
+    names = jsontext.keys(object).list.unique(maintain_order=True)
+    return names.list.eval(jsontext.quote(pl.element()))
 
 
 @function(
     Example("FILTEROBJECT(o, ['a', 'c'])", ('{"c":1,"b":2,"a":[3]}', '{"c":1,"a":[3]}'), *_GAPS),
     assumed="The keys keep the Object's order. A column of arrays gives a key for each element.",
 )
-def filter_object(scope: Scope, object: Members, keys: list[Value]) -> Result:
+def filter_object(object: Members, keys: list[Value]) -> Result:
     """An Object with only the named keys."""
-    lists = [
-        jsontext.texts(key.elements()) if key.type == ARRAY else pl.list(key.text()) for key in keys
+    names = [
+        jsontext.texts(key.elements()).fill_null([]) if key.type == ARRAY else pl.list(key.text())
+        for key in keys
     ]
-    wanted = scope.bind(
-        pl.concat_list([one.fill_null([]) for one in lists])
-        if lists
-        else pl.lit([], jsontext.TOKENS)
-    )
-    names = scope.bind(jsontext.keys(object))
-    kept = names.list.eval(pl.when(pl.element().is_in(wanted)).then(pl.element()))
+    wanted = pl.concat_list(names or [pl.lit([], jsontext.TOKENS)])
+    kept = only_among(jsontext.keys(object), wanted)
     entries = side_by_side(key=kept, value=jsontext.values(object))
     return Result(jsontext.object_from(entries), label=MAP)

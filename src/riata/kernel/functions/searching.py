@@ -6,9 +6,11 @@ import polars as pl
 
 from riata.errors import RecipeError
 from riata.kernel.column import Column, Result
+from riata.kernel.distinct import per_distinct
 from riata.kernel.functions.registry import Example, function
 from riata.kernel.functions.text import position
 from riata.kernel.kinds import Boolean, Integer, Match, Search, Text, Value
+from riata.kernel.lists import every_other
 from riata.kernel.matching import Matcher, MatchNode, fold_case
 from riata.wrangle.tree import String
 
@@ -112,22 +114,30 @@ def substitute(
     if isinstance(new.constant, str):
         changed = matcher.replace(text, new.constant, every=True, groups=bool(matcher.own_groups))
     else:
-        changed = matcher.pieces(text).list.gather_every(2).list.join(new.text())
+        changed = every_other(matcher.pieces(text)).list.join(new.text())
     if new.constant == "" or matcher.body.literal:
         return changed
     return pl.when(text == "").then(text).otherwise(changed)
 
 
 def _substitute_plain(text: pl.Expr, old: pl.Expr, new: pl.Expr, ignore_case: bool) -> pl.Expr:
+    gaps = text.str.split(old)
     if ignore_case:
-        # Each distinct regex is compiled, so only cells that hold their text get one.
-        found = fold_case(text).str.contains(fold_case(old), literal=True)
-        regex = pl.when(found).then("(?i)" + old.str.escape_regex())
-        gaps = text.str.split(regex, literal=False, strict=False).fill_null(pl.list(text))
-    else:
-        gaps = text.str.split(old)
+        # Polars could do this with a regex for each row, but compiling those takes far longer.
+        folded = fold_case(text), fold_case(old)
+        found = pl.when(folded[0].str.contains(folded[1], literal=True) & (old != "")).then(text)
+        gaps = per_distinct(_gaps, found, *folded, dtype=pl.List(pl.String)).fill_null(gaps)
     changed = gaps.list.join(new, ignore_nulls=False)
     return pl.when(old == "").then(text).when(old.is_not_null()).then(changed)
+
+
+def _gaps(text: str, folded: str, old: str) -> list[str]:
+    """The text, cut where its folded form holds `old`."""
+    gaps, start = [], 0
+    for gap in folded.split(old):
+        gaps.append(text[start : start + len(gap)])
+        start += len(gap) + len(old)
+    return gaps
 
 
 def _nth(text: Column, pattern: MatchNode | Column, index: pl.Expr, ignore_case: bool) -> pl.Expr:

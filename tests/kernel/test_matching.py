@@ -1,0 +1,98 @@
+"""Matcher gives the same answers whichever engine it hands a cell to."""
+
+from dataclasses import replace
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from riata.errors import RecipeError
+from riata.kernel import matching
+from riata.kernel.matching import Matcher
+from riata.wrangle.parser import parse_formula
+
+TEXT = pl.col("text")
+PATTERNS = [
+    *["''", "'a'", "'aa'", "','", "'.'", "'$'", "'É'"],
+    *["/a*/", "/a*?/", "/a|/", "/|a/", "/(a)(b)?/", "/^a/", "/b$/", r"/\b/", r"/\w+/", "/./"],
+    *[r"/\s/", "/^/m", "/[^,]*/", "`{start}{any}*,`", "`{digit}+`", "`{end}`", "`{delim}`"],
+]
+patterns = st.sampled_from(PATTERNS).map(parse_formula)
+cells = st.lists(st.none() | st.text('aAb1,.$ "é\n\ufdd0', max_size=8), min_size=1, max_size=12)
+matchers = st.builds(
+    Matcher.of,
+    st.none() | patterns,
+    start=st.none() | patterns,
+    end=st.none() | patterns,
+    include_start=st.booleans(),
+    include_end=st.booleans(),
+    ignore_case=st.booleans(),
+    quote=st.sampled_from([None, '"', '""']),
+) | st.builds(Matcher.of, patterns, quote=st.sampled_from([None, '"', '""']))
+
+
+def answers(cells, *exprs):
+    frame = pl.DataFrame({"text": cells}, {"text": pl.String})
+    return [frame.select(expr).to_series().to_list() for expr in exprs]
+
+
+def all_answers(matcher, cells):
+    return answers(
+        cells,
+        *(ask(TEXT) for ask in (matcher.contains, matcher.first, matcher.all, matcher.count)),
+        matcher.pieces(TEXT),
+        *matcher.split(TEXT, 2, lambda expr: expr),
+        *(
+            matcher.replace(TEXT, template, every=every)
+            for template in ("", "<$0$1>", r"\$x$")
+            for every in (False, True)
+        ),
+    )
+
+
+def of(on=None, **clauses):
+    bounds = {key: parse_formula(clauses[key]) for key in ("start", "end") if key in clauses}
+    return Matcher.of(on and parse_formula(on), **clauses | bounds)
+
+
+@given(matchers, cells)
+def test_both_engines_agree(matcher, cells):
+    slow = replace(matcher, body=replace(matcher.body, backtracks=True, literal=None))
+    assert all_answers(matcher, cells) == all_answers(slow, cells)
+
+
+@given(matchers, cells)
+def test_the_pieces_make_up_the_cell(matcher, cells):
+    assert answers(cells, matcher.pieces(TEXT).list.join("")) == [cells]
+
+
+@pytest.mark.parametrize(
+    ("matcher", "cell", "found"),
+    [
+        (of(start="'|'", end="'|'"), "|a|b|", ["a", "b"]),
+        (of(start="'<'", end="'>'", include_start=True), "<a><b>", ["<a", "<b"]),
+        (of(end="':'"), "a:b:c", ["a"]),
+        (of(start="':'"), "a:b:c", ["b:c"]),
+        (of("`{digit}`", quote='"'), '1"2"3"4', ["1", "3", "4"]),
+        (of(r"/(.)\1/", start="/(x)/"), "xaa bb xcc", ["aa", "cc"]),
+        (of("/a*/"), "baac", ["", "aa", ""]),
+    ],
+)
+def test_matches(matcher, cell, found):
+    assert answers([cell], matcher.all(TEXT)) == [[found]]
+
+
+@pytest.mark.parametrize(
+    ("template", "result"),
+    [("$2$1", "xba"), ("$0$0", "xabab"), ("$12", "xa2"), ("$3", "x$3"), (r"\$1", "x$1")],
+)
+def test_a_template_counts_only_the_groups_of_the_match(template, result):
+    matcher = of("/(a)(b)/", start="/(x)/")
+    assert answers(["xab"], matcher.replace(TEXT, template, every=True)) == [[result]]
+
+
+def test_a_pattern_that_runs_away_is_stopped(monkeypatch):
+    monkeypatch.setattr(matching, "TIMEOUT_SECONDS", 0.01)
+    with pytest.raises(RecipeError, match="a pattern took over"):
+        answers(["a" * 60 + "!"], of(r"/^(a|aa)+\1$/").contains(TEXT))
