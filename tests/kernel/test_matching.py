@@ -11,6 +11,7 @@ from riata.errors import RecipeError
 from riata.kernel import matching
 from riata.kernel.matching import Matcher
 from riata.wrangle.parser import parse_formula
+from tests.running import results
 
 TEXT = pl.col("text")
 PATTERNS = [
@@ -95,4 +96,4 @@ def test_a_template_counts_only_the_groups_of_the_match(template, result):
 def test_a_pattern_that_runs_away_is_stopped(monkeypatch):
     monkeypatch.setattr(matching, "TIMEOUT_SECONDS", 0.01)
     with pytest.raises(RecipeError, match="a pattern took over"):
-        answers(["a" * 60 + "!"], of(r"/^(a|aa)+\1$/").contains(TEXT))
+        results(r"FIND(s, /^(a|aa)+\1$/)", s=["a" * 60 + "!"])
