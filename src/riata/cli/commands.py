@@ -89,7 +89,6 @@ def run(
             to=to,
             params=options.params(param),
             engine=engine,
-            profile=None,
             publish=True,
             shadow=shadow,
             read=options.reading(format, encoding, delimiter, header_row, sheet, decimal),

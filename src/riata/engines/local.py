@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Thread
 
 import polars as pl
 
@@ -13,6 +15,7 @@ from riata.kernel.tally import Tally
 
 Sink = Callable[[pl.LazyFrame], pl.LazyFrame]
 
+_SIGNAL_SECONDS = 0.1
 # The kernel computes each value once and drops each column when it is done with, so these two
 # passes would only take time, and much of it on long recipes.
 _OPTIMIZATIONS = pl.QueryOptFlags(comm_subexpr_elim=False, cluster_with_columns=False)
@@ -28,14 +31,32 @@ def query(request: Request, consume: Consumer) -> None:
         satisfied = satisfied or consume(batch)
         return satisfied
 
-    rows.sink_batches(until_satisfied, engine="streaming", optimizations=_OPTIMIZATIONS)
+    _collect([rows.sink_batches(until_satisfied, lazy=True)])
 
 
 def execute(work: Sequence[tuple[Request, Sink]], tally: Tally) -> list[pl.DataFrame]:
     """Runs each request into its sink, and gives whatever rows the sinks pass on."""
     frames = lower([request for request, _ in work], tally)
     sinks = [sink(frame) for frame, (_, sink) in zip(frames, work, strict=True)]
-    return pl.collect_all(sinks, engine="streaming", optimizations=_OPTIMIZATIONS)
+    return _collect(sinks)
+
+
+def _collect(queries: Sequence[pl.LazyFrame]) -> list[pl.DataFrame]:
+    """In a thread of its own: Python handles no signal while the main thread is inside Polars."""
+    outcome: Future[list[pl.DataFrame]] = Future()
+
+    def work() -> None:
+        try:
+            outcome.set_result(
+                pl.collect_all(queries, engine="streaming", optimizations=_OPTIMIZATIONS)
+            )
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    Thread(target=work, name="riata-query", daemon=True).start()
+    while not wait([outcome], _SIGNAL_SECONDS).done:  # a signal may wake another thread instead
+        pass
+    return outcome.result()
 
 
 @contextmanager

@@ -43,9 +43,12 @@ def inputs_of(flow: Flow, name: str) -> list[str]:
     inputs = [] if main is None else [main]
     for number, table, place in side_tables(steps_of(flow, name)):
         if table not in flow.datasets and table not in flow.recipes:
+            hint = suggest(table, [*flow.datasets, *flow.recipes], "datasets and recipes")
+            if table == "MISSING":
+                hint = f"Dataprep had no table connected here: name one in its place. {hint}"
             raise RecipeError(
                 f"the flow has no dataset or recipe '{table}'",
-                hint=suggest(table, [*flow.datasets, *flow.recipes], "datasets and recipes"),
+                hint=hint,
                 recipe=name,
                 step=number,
                 place=place,

@@ -5,6 +5,8 @@ from typing import Any
 
 import polars as pl
 
+from riata.kernel.faults import carried
+
 
 def per_distinct(function: Callable[..., Any], *cells: pl.Expr, dtype: pl.DataType) -> pl.Expr:
     """`function` applied to the cells of each row, or null where the first of them is null."""
@@ -25,4 +27,4 @@ def per_distinct(function: Callable[..., Any], *cells: pl.Expr, dtype: pl.DataTy
         return answered["result"]
 
     together = pl.struct(cell.alias(str(position)) for position, cell in enumerate(cells))
-    return together.map_batches(on_batch, dtype, is_elementwise=True)
+    return together.map_batches(carried(on_batch), dtype, is_elementwise=True)

@@ -1,12 +1,10 @@
 """A recipe applied to a table, step by step."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 
-import polars as pl
-
 from riata.errors import RecipeError
+from riata.kernel.faults import located
 from riata.kernel.functions.registry import find_function
 from riata.kernel.guessing import Guess
 from riata.kernel.kinds import Parameters, expected, items, kind_of
@@ -22,11 +20,11 @@ def apply_recipe(table: Table, recipe: str, steps: Steps) -> None:
     planning = table.planning
     for number, step in _enabled(steps):
         planning.enter(recipe, number)
-        with _located(recipe, number, step):
+        with located(recipe, number, step):
             for part in expand(step, planning.settings.macros):
                 part, recorded = _without_types(part, planning.settings.parameters)
                 table.mentioned = []
-                with _located(recipe, number, part):
+                with located(recipe, number, part):
                     find_variant(part).apply(table, part)
                 _record_types(table, recorded)
 
@@ -36,7 +34,7 @@ def check_recipe(recipe: str, steps: Steps, settings: Settings) -> list[RecipeEr
     faults = []
     for number, step in _enabled(steps):
         try:
-            with _located(recipe, number, step):
+            with located(recipe, number, step):
                 for part in expand(step, settings.macros):
                     _check_step(_without_types(part, settings.parameters)[0], settings.parameters)
         except RecipeError as fault:
@@ -57,20 +55,6 @@ def _check_step(step: Step, parameters: Parameters) -> None:
 def _enabled(steps: Steps) -> Iterator[tuple[int, Step]]:
     numbered = enumerate(steps, start=1)
     return ((n, step) for n, step in numbered if isinstance(step, Step) and not step.disabled)
-
-
-@contextmanager
-def _located(recipe: str, number: int, step: Step) -> Iterator[None]:
-    try:
-        try:
-            yield
-        except pl.exceptions.PolarsError as error:  # from a look at the sample
-            raise RecipeError(f"it cannot be computed: {str(error).splitlines()[0]}") from error
-    except RecipeError as error:
-        if error.recipe is None:
-            error.recipe, error.step, error.verb = recipe, number, step.verb
-            error.place = error.place or step.place
-        raise
 
 
 def _without_types(step: Step, parameters: Parameters) -> tuple[Step, dict[str, Type]]:

@@ -30,6 +30,11 @@ def finite(number: pl.Expr) -> pl.Expr:
     return pl.when(number.is_finite()).then(number)
 
 
+def divide(a: pl.Expr, b: pl.Expr) -> pl.Expr:
+    """Given a constant, Polars would multiply by its reciprocal, and 3 / 10 would not be 0.3."""
+    return a / (a * 0 + b)
+
+
 def whole(number: pl.Expr) -> pl.Expr:
     """A Float64 as an Int64, or null if it has a fraction."""
     return pl.when(number == number.floor()).then(number.cast(pl.Int64, strict=False))

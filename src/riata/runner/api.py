@@ -58,12 +58,12 @@ def run(
         as_inputs(inputs),
         recipe=recipe,
         to=to,
-        params=params or {},
+        params=params,
         engine=engine,
         profile=profile,
         publish=publish,
         shadow=shadow,
-        read=read or {},
+        read=read,
         date_order=date_order,
     )
     if publish and not job.targets[0].file:
@@ -75,15 +75,15 @@ def prepare(
     flow: PathLike,
     inputs: Inputs,
     *,
-    recipe: str | None,
-    to: PathLike | None,
-    params: Mapping[str, object],
-    engine: str,
-    profile: PathLike | None,
-    publish: bool,
-    shadow: PathLike | None,
-    read: Mapping[str, Any],
-    date_order: str | None,
+    recipe: str | None = None,
+    to: PathLike | None = None,
+    params: Mapping[str, object] | None = None,
+    engine: str = "local",
+    profile: PathLike | None = None,
+    publish: bool = False,
+    shadow: PathLike | None = None,
+    read: Mapping[str, Any] | None = None,
+    date_order: str | None = None,
 ) -> Job:
     """With `publish`, the job aims at the flow's outputs if it has any that are switched on."""
     if engine != "local":
@@ -92,7 +92,7 @@ def prepare(
         raise UsageError("this version does not profile results")
     if to is not None and shadow is not None:
         raise UsageError("--to and --shadow each say where results go", hint="Give one of them.")
-    job, inputs = open_job(flow, inputs, params, read, date_order)
+    job, inputs = open_job(flow, inputs, params or {}, read or {}, date_order)
     if shadow is not None:
         job.aim_at_shadow(recipe, Path(shadow))
     elif to is not None or not (publish and job.aim_at_outputs(recipe)):

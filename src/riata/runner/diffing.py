@@ -29,7 +29,7 @@ _EXAMPLES = 5
 _DEFAULT_MEMORY = 10**9
 _GROWTH = 20  # bytes of memory that comparing takes for each byte of a compressed file
 _MOST_PARTS = 512
-_SIDE, _PART, _RANK = "side", "part", "rank"  # data columns are named by position
+_SIDE, _PART, _RANK, _ROW = "side", "part", "rank", "row"  # data columns are named by position
 
 Row = tuple[str, ...]
 
@@ -170,7 +170,8 @@ def _compare(
     key = [str(difference.compared.index(name)) for name in difference.key]
     pairing = key or [name for name in columns if name not in with_fractions]
     for share in spreader.shares(pl.scan_ipc(leftovers, glob=False), pairing):
-        _record(_paired(share, pairing, columns), difference, key, columns, tolerance)
+        rest = _without_near_twins(share, key, columns, tolerance)
+        _record(_paired(rest, pairing, columns), difference, key, columns, tolerance)
     difference.changed = {
         n: difference.changed[n] for n in difference.compared if n in difference.changed
     }
@@ -192,11 +193,28 @@ def _unmatched(rows: pl.DataFrame, columns: Sequence[str]) -> pl.DataFrame:
     return surplus.with_columns(balance.sign().repeat_by(balance.abs())).explode(_SIDE)
 
 
+def _without_near_twins(
+    rows: pl.DataFrame, key: Sequence[str], columns: Sequence[str], tolerance: float
+) -> pl.DataFrame:
+    """Takes out the pairs that round alike, so that one odd row cannot put them out of step."""
+    rounded = {
+        f"~{name}": pl.coalesce(_roughly(name).cast(pl.String), name) if name not in key else name
+        for name in columns
+    }
+    pairs = _paired(rows.with_columns(**rounded).with_row_index(_ROW), list(rounded), columns)
+    close = (_close(pl.col(name), pl.col(f"{name}'"), tolerance) for name in columns)
+    twins = pairs.filter(*close)
+    return rows.filter(~pl.row_index().is_in(pl.concat([twins[_ROW], twins[f"{_ROW}'"]]).implode()))
+
+
+def _roughly(name: str) -> pl.Expr:
+    return pl.col(name).cast(pl.Float64, strict=False).round_sig_figs(6)
+
+
 def _paired(rows: pl.DataFrame, key: Sequence[str], columns: Sequence[str]) -> pl.DataFrame:
     """Old and new side by side. Rows that share a key pair up in the order of their other cells."""
     others = [name for name in columns if name not in key]
-    roughly = [pl.col(name).cast(pl.Float64, strict=False).round_sig_figs(6) for name in others]
-    ranked = rows.sort(*roughly, *others, _SIDE).with_columns(
+    ranked = rows.sort(*map(_roughly, others), *others, _SIDE).with_columns(
         pl.col(_SIDE).cum_count().over(*key, _SIDE).alias(_RANK)
     )
     old, new = ranked.filter(pl.col(_SIDE) < 0), ranked.filter(pl.col(_SIDE) > 0)

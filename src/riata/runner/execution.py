@@ -13,8 +13,9 @@ from pathlib import Path
 import polars as pl
 
 from riata.engines import local
-from riata.errors import OutputError, RecipeError, RiataError
+from riata.errors import OutputError, RiataError
 from riata.flows import graph
+from riata.kernel.faults import unpacked
 from riata.kernel.lowering import Request
 from riata.kernel.recipes import check_recipe
 from riata.kernel.rendering import Rendering, render
@@ -128,16 +129,13 @@ class Execution:
             # A second surprise suggests more to come, so later attempts run on and gather them.
             tally = Tally(stop_when_disproved=attempt == 0)
             try:
-                requests = self._plan(planner)
-                frames = [] if dry else self._execute(requests, tally)
+                with unpacked():
+                    requests = self._plan(planner)
+                    frames = [] if dry else self._execute(requests, tally)
                 if not tally.disproved:
                     return planner, tally, frames
             except Replan:
                 pass
-            except RecipeError as error:
-                if error.recipe is None:
-                    planner.locate(error)
-                raise
             except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
                 raise RiataError(f"the engine failed: {str(error).splitlines()[0]}") from error
             self._disproved |= tally.disproved

@@ -103,11 +103,17 @@ class Job:
         return [output for output in self.flow.outputs if wanted in (None, output.recipe)]
 
     def _only_recipe(self, recipe: str | None) -> str:
+        """A dataset can stand in for a recipe, and gives its rows as they are read."""
         if recipe is not None:
-            return self.flow.find_recipe(recipe)
-        last = graph.last_recipes(self.flow)
-        if not self.flow.recipes:
-            raise FlowError("the flow has no recipes")
+            try:
+                return self.flow.find_recipe(recipe)
+            except FlowError:
+                if recipe in self.flow.datasets:
+                    return recipe
+                raise
+        last = graph.last_recipes(self.flow) if self.flow.recipes else list(self.flow.datasets)
+        if not self.flow.recipes and not self.flow.datasets:
+            raise FlowError("the flow is empty")
         if len(last) != 1:
             graph.upstream_of(self.flow, [] if last else self.flow.recipes)  # names a circle
             raise UsageError(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from collections.abc import Set as AbstractSet
 
-from riata.errors import FlowError, RecipeError, RiataError
+from riata.errors import FlowError, RecipeError
 from riata.flows import graph
 from riata.flows.model import Dataset
 from riata.flows.parsing_steps import fold
@@ -17,7 +17,7 @@ from riata.kernel.source import Source
 from riata.kernel.table import Table
 from riata.kernel.types import Type
 from riata.runner.job import Job
-from riata.wrangle.tree import Step, Steps
+from riata.wrangle.tree import Steps
 
 Opener = Callable[[str, Reading], Source]
 
@@ -41,7 +41,6 @@ class Planner:
         self._job, self._flow, self._open = job, job.flow, open
         self._recipes: dict[str, Table] = {}
         self._datasets: dict[tuple[str, Reading], Table] = {}
-        self._steps: dict[str, Steps] = {}
 
     def plan(self, recipes: Iterable[str]) -> None:
         for name in graph.upstream_of(self._flow, recipes):
@@ -55,15 +54,18 @@ class Planner:
             self._recipes[name] = self._recipe(name)
         return self._recipes[name]
 
-    def locate(self, error: RiataError) -> None:
-        """Names the recipe and step of an error that was raised while rows were flowing."""
-        place = error.place
-        for name, steps in self._steps.items():
-            for number, step in enumerate(steps, start=1):
-                here = place and step.place and step.place.text == place.text
-                if here and place and step.place and step.place.start <= place.start:
-                    error.recipe, error.step = name, number
-                    error.verb = step.verb if isinstance(step, Step) else None
+    def start(self, recipe: str) -> tuple[Table, Steps]:
+        """A recipe's input, and its steps but for those that the reader has seen to."""
+        input = self._flow.recipes[recipe].input
+        steps = graph.steps_of(self._flow, recipe)
+        if input is None:
+            hint = "Give it an input: in flow.yaml, after importing the flow if it is an export."
+            raise FlowError("it has no input", recipe=recipe, hint=hint)
+        dataset = self._flow.datasets.get(input)
+        if dataset and not dataset.steps and dataset.read.format in (None, "text"):
+            reading, steps = fold(steps, dataset.read)
+            return self._dataset(input, reading).fork(), steps
+        return self.table(input).fork(), steps
 
     def _side_table(self, name: str) -> Table:
         if name not in self._flow.datasets and name not in self._flow.recipes:
@@ -72,17 +74,7 @@ class Planner:
             return self.table(name)
 
     def _recipe(self, name: str) -> Table:
-        input = self._flow.recipes[name].input
-        steps = self._steps[name] = graph.steps_of(self._flow, name)
-        if input is None:
-            hint = "Import the flow, and give it an input: in flow.yaml."
-            raise FlowError("it has no input", recipe=name, hint=hint)
-        dataset = self._flow.datasets.get(input)
-        if dataset and not dataset.steps and dataset.read.format in (None, "text"):
-            reading, steps = fold(steps, dataset.read)
-            table = self._dataset(input, reading).fork()
-        else:
-            table = self.table(input).fork()
+        table, steps = self.start(name)
         try:
             apply_recipe(table, name, steps)
         except RecipeError as error:
@@ -94,7 +86,7 @@ class Planner:
     def _dataset(self, name: str, reading: Reading) -> Table:
         if (name, reading) not in self._datasets:
             dataset = self._flow.datasets[name]
-            steps = self._steps[name] = graph.steps_of(self._flow, name)
+            steps = graph.steps_of(self._flow, name)
             effective, steps = fold(steps, reading) if reading.format is None else (reading, steps)
             source = self._open(name, self._job.reading(name, effective))
             self.planning.enter(name, 0)

@@ -74,7 +74,12 @@ def _call(function: str, parameters: Any, sides: Mapping[str, str] | None) -> No
     if function.lower() in _ROW_VARIABLES and not parameters:
         return Variable(function.lower())
     arguments = {name: node_of(raw, sides) for name, raw in parameters.items()}
-    return Call(function.upper(), in_wrangle_order(function.upper(), arguments))
+    name = function.upper()
+    ordered = in_wrangle_order(name, arguments)
+    if name == "ARRAYSTOMAP" and len(ordered) == 3:
+        # An export records each value of such an object as an Array, and goes on to flatten it.
+        ordered = (*ordered, Bool(True))
+    return Call(name, ordered)
 
 
 def _constant(kind: str, value: Any) -> Node:

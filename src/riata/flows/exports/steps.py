@@ -26,7 +26,7 @@ from riata.flows.graph import SIDE_TABLE_VERBS
 from riata.flows.untranslated import untranslated
 from riata.wrangle.parser import parse_recipe
 from riata.wrangle.printer import print_recipe
-from riata.wrangle.tree import Alias, Array, Bool, Comment, Name, Node, Step, Steps, String
+from riata.wrangle.tree import Alias, Array, Bool, Comment, Name, Node, Record, Step, Steps, String
 
 Parameters = dict[str, tuple[Node, ...]]
 
@@ -171,6 +171,8 @@ class _Translator:
             parameters["col"] = _join_columns(parameters, raw["col"])
         elif verb == "pivot" and "col" in parameters and isinstance(line.table_data, list):
             parameters["values"] = tuple(_pivot_value(value) for value in line.table_data)
+        elif verb == "union" and "mapping" in parameters:
+            parameters["mapping"] = tuple(map(_union_column, parameters["mapping"]))
         elif verb == "standardize":
             parameters["mapping"] = self._mapping(raw.get("artifactTable"))
             if not parameters["mapping"]:
@@ -245,6 +247,15 @@ def _check_sort_keys(order: Any) -> None:
         case {"kind": "column"}:
             if marks := sorted(key for key in order.keys() - COLUMN_KEYS if order[key]):
                 raise Untranslatable(f"a sort key has the unknown setting '{marks[0]}'")
+
+
+def _union_column(node: Node) -> Node:
+    """A column that has one name in every dataset is written as just that name."""
+    match node:
+        case Record(fields={"as": [String(value=name)], "sources": [_, *_] as sources}):
+            if all(isinstance(source, Name) and source.name == name for source in sources):
+                return Name(name)
+    return node
 
 
 def _pivot_value(value: Any) -> Node:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import polars as pl
 
+from riata.kernel import scalars
 from riata.kernel.column import Column, Result
 from riata.kernel.formulas import Scope
 from riata.kernel.functions.registry import Example, function
@@ -40,8 +41,7 @@ def multiply(a: Number, b: Number) -> Result:
 )
 def divide(a: Decimal, b: Decimal) -> Decimal:
     """`a / b`."""
-    # Polars divides by a constant by multiplying with its reciprocal, which is not exact.
-    return a / pl.when(a.is_not_null()).then(b)
+    return scalars.divide(a, b)
 
 
 @function(
@@ -105,8 +105,10 @@ def log(x: Decimal, base: Decimal | None = None) -> Decimal:
     """The logarithm, to base 10 unless another is given. Null unless x is above zero."""
     if base is None:
         return x.log10()
-    # Through base 10 or 2 where it can, so that exact powers give whole numbers.
-    return pl.when(base == 10).then(x.log10()).when(base > 0).then(x.log() / base.log())
+    # log10 gives whole numbers for exact powers, which a quotient of logarithms may miss.
+    return (
+        pl.when(base == 10).then(x.log10()).when(base > 0).then(scalars.divide(x.log(), base.log()))
+    )
 
 
 @function(Example("POW(a, b)", (2, 10, 1024), (2, -1, 0.5), (6.25, 0.5, 2.5), *_PAIR_GAPS))
@@ -195,9 +197,10 @@ def _to_digits(
     number = x.number()
     if fixed == 0:
         return _integer(whole(number))
-    power = pl.when(number.is_not_null()).then(pl.lit(10.0).pow(places.abs().clip(0, 300)))
-    scale = scope.bind(power)
-    scaled = scope.bind(pl.when(places < 0).then(number / scale).otherwise(number * scale))
+    scale = scope.bind(pl.lit(10.0).pow(places.abs().clip(0, 300)))
+    scaled = scope.bind(
+        pl.when(places < 0).then(scalars.divide(number, scale)).otherwise(number * scale)
+    )
     rounded = scope.bind(whole(scaled))
-    back = pl.when(places < 0).then(rounded * scale).otherwise(rounded / scale)
+    back = pl.when(places < 0).then(rounded * scale).otherwise(scalars.divide(rounded, scale))
     return Result(pl.when(scaled.abs() >= 2**52).then(number).otherwise(back), Form.DECIMAL)

@@ -127,7 +127,10 @@ def lookup(
     assumed="`NULL()` stands for a column that a dataset lacks. Without `mapping:`, names match.",
 )
 def union(table: Table, with_: Formulas, mapping: Formulas | None = None) -> None:
-    """Appends the rows of other datasets. Each record of `mapping:` makes one column."""
+    """Appends the rows of other datasets. Each entry of `mapping:` makes one column.
+
+    An entry is a record, or just a name that the column has in every dataset.
+    """
     tables = [table, *(_side_table(table, dataset) for dataset in with_)]
     wanted = [_mapped(tables, record) for record in mapping] if mapping else _by_name(tables)
     sources: dict[str, list[str]] = {}
@@ -223,6 +226,8 @@ def _meeting(sides: _Sides, conditions: Sequence[Node], slots: Sequence[str]) ->
 
 
 def _mapped(tables: Sequence[Table], record: Node) -> tuple[str, list[Column]]:
+    if isinstance(record, tree.Name):
+        return record.name, [table.find(record.name, record.place) for table in tables]
     if not isinstance(record, tree.Record) or not all(map(record.fields.get, ["as", "sources"])):
         raise expected("{'as': 'name', 'sources': ...}", record)
     sources = record.fields["sources"]

@@ -8,6 +8,7 @@ from riata.errors import RecipeError
 from riata.kernel.column import Column, Result
 from riata.kernel.formulas import Scope
 from riata.kernel.kinds import Value
+from riata.kernel.scalars import divide
 from riata.kernel.steps.arguments import OneColumn, Values, at_least
 from riata.kernel.steps.registry import Example, step
 from riata.kernel.table import Table
@@ -34,7 +35,7 @@ def equal_bins(
     """Adds the number, from 0, of a cell's bin among bins of equal width."""
     at_least("bins", bins, 1)
     above, spread = _in_range(col, group)
-    number = pl.when(spread > 0).then(above * bins / spread).otherwise(above).floor()
+    number = pl.when(spread > 0).then(divide(above * bins, spread)).otherwise(above).floor()
     cells = Result(number.cast(pl.Int64, strict=False).clip(0, bins - 1), Form.INTEGER)
     table.add([table.column(cells)], [as_ or f"bin_{col.name}"])
 
@@ -79,7 +80,7 @@ def scaleminmax(
 ) -> None:
     """Stretches numbers to a range, as a new column or in place."""
     above, spread = _in_range(col, group)
-    share = pl.when(spread > 0).then(above / spread).otherwise(above)
+    share = pl.when(spread > 0).then(divide(above, spread)).otherwise(above)
     _put(col, share * (max - min) + min, replace, as_)
 
 
@@ -102,7 +103,7 @@ def scalestandardize(
     scaled = x - _fact(col, group, pl.Expr.mean) if remove_mean else x
     if unit_variance:
         deviation = _fact(col, group, lambda x: x.std(ddof=0))
-        scaled = pl.when(deviation > 0).then(scaled / deviation).otherwise(scaled)
+        scaled = pl.when(deviation > 0).then(divide(scaled, deviation)).otherwise(scaled)
     _put(col, scaled, replace, as_)
 
 

@@ -31,8 +31,8 @@ def udf(
     row. It returns text, a number, a Boolean, a list, a dictionary or None.
     """
     function, scope = _installed(name), Scope(table)
+    column_name = col[0].name
     arguments = [kind_of(str).value(scope, item) for node in args or () for item in items(node)]
-    where = table.planning.loss(col[0].name, "")
 
     def on_row(_present: bool, *cells: str | None) -> str | None:
         try:
@@ -40,10 +40,7 @@ def udf(
         except Exception as error:
             raise RecipeError(
                 f"the function '{name}' failed on {cells!r:.200}: {type(error).__name__}: {error}",
-                recipe=where.recipe,
-                step=where.step,
-                verb="udf",
-                column=where.column,
+                column=column_name,
             ) from error
 
     texts = [column.text() for column in col]

@@ -124,8 +124,8 @@ def _layout(
         names = [""] * (reading.width or max(len(record[0]) for record in best.records))
     else:
         names, _, end, _ = best.records[best.header]
-        if reading.width:
-            names = (names + [""] * reading.width)[: reading.width]
+        if reading.width:  # a column that the file has gained keeps its name and its cells
+            names = names + [""] * (reading.width - len(names))
         preamble = preamble + lines[:end]
         trailing = bool(best.body) and all(row[len(names) :] == [""] for row in best.body)
     if reading.header is None:

@@ -12,7 +12,7 @@ from riata.storage.readers.table import Scan, Table
 from riata.storage.readers.typed import polars_failures
 
 
-def tableas_text(table: Table, scratch: Callable[[], Path]) -> File:
+def table_as_text(table: Table, scratch: Callable[[], Path]) -> File:
     """Commas, LF and every field quoted, like a converted sheet."""
     names = pl.DataFrame({str(n): [column.name] for n, column in enumerate(table.columns)})
     cells = [

@@ -1,0 +1,183 @@
+"""The command, in processes of its own."""
+
+import json
+import os
+import pty
+import signal
+import subprocess
+import sys
+import time
+
+import polars as pl
+import pytest
+
+from tests.flows.invented_exports import LAYOUTS, shop
+
+COMMAND = [sys.executable, "-m", "riata"]
+
+
+@pytest.fixture(autouse=True)
+def in_a_new_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "r.wrangle").write_text("derive value: n * 2 as: 'twice'")
+    (tmp_path / "in.csv").write_text("n\n1\n2\n")
+
+
+def riata(*arguments, status=0, input=None):
+    done = subprocess.run([*COMMAND, *arguments], capture_output=True, text=True, input=input)
+    assert "Traceback" not in done.stderr
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def test_the_demo_runs_and_gives_its_takings(tmp_path):
+    riata("demo", "demo")
+    report = riata("run", "demo").stderr
+    assert "Read 254 rows of rides" in report
+    assert "9 cells of minutes" in report
+    districts = pl.read_csv(tmp_path / "demo/out/by-district.csv")
+    rides = pl.read_parquet(tmp_path / "demo/out/rides.parquet")
+    assert districts["rides"].sum() == rides.height == 225
+    assert districts["takings"].sum() == pytest.approx(rides["fare"].sum())
+    assert rides["ride"][0] == "04101"
+    assert "not an empty folder" in riata("demo", "demo", status=1).stderr
+
+
+def test_without_to_a_lone_recipe_only_shows_its_rows():
+    done = riata("run", "r.wrangle", "--input", "in.csv")
+    assert done.stdout.splitlines() == ["n  twice", "─  ─────", "1  2", "2  4"]
+    assert "Nothing was written" in done.stderr
+
+
+def test_standard_input_to_standard_output():
+    done = riata("run", "r.wrangle", "--input", "-", "--to", "-", input="n;m\n3;x\n")
+    assert done.stdout == "n,twice,m\n3,6,x\n"
+
+
+def test_reading_options(tmp_path):
+    (tmp_path / "year=2026.csv").write_bytes("junk|junk\nn|é\n1,5|x\n".encode("latin-1"))
+    options = ["--encoding", "latin-1", "--delimiter", "|", "--header-row", "2", "--decimal", ","]
+    done = riata("run", "r.wrangle", "--input", "year=2026.csv", "--to", "-", *options)
+    assert done.stdout == "n,twice,é\n1.5,3,x\n"
+
+
+def test_the_report_as_json():
+    report = json.loads(
+        riata("run", "r.wrangle", "--input", "in.csv", "--to", "o.csv", "--json").stdout
+    )
+    assert (report["inputs"][0]["rows"], report["outputs"][0]["columns"]) == (2, ["n", "twice"])
+
+
+def test_data_cannot_control_the_terminal(tmp_path):
+    (tmp_path / "in.csv").write_text("n,\x1b[2Jname\n\x1b]0;x\x07,y\n")
+    done = riata("run", "r.wrangle", "--input", "in.csv")
+    assert "\x1b" not in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        (["run", "absent.zip"], 1),
+        (["run", "r.wrangle", "--input", "absent.csv"], 1),
+        (["run", "r.wrangle"], 2),
+        (["run", "r.wrangle", "--param", "novalue"], 2),
+        (["run", "--nonsense"], 2),
+        (["import", "in.csv", "flow"], 1),
+    ],
+)
+def test_exit_status(arguments, status):
+    assert "rror" in riata(*arguments, status=status).stderr
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_an_export_and_its_folder_run_alike_and_publish_nothing(tmp_path, layout):
+    export = str(shop().write(tmp_path, layout))
+    (tmp_path / "orders.csv").write_text("id,shop,qty,day\n1,a,3,05/06/2024\n")
+    (tmp_path / "shops.csv").write_text("code,town\na,Ely\n")
+    inputs = ["--input", "orders.csv=orders.csv", "--input", "shops=shops.csv"]
+    assert "publishing is switched off" in riata("import", export, "flow").stderr
+    for flow in (export, "flow"):
+        done = riata("run", flow, *inputs)
+        assert done.stdout.splitlines()[-1].split() == ["1", "a", "Ely", "3", "7.5", "05/06/2024"]
+        assert "set publish: true in flow.yaml" in done.stderr
+
+
+def test_check(tmp_path):
+    assert "No faults in 1 recipe" in riata("check", "r.wrangle", "--input", "in.csv").stderr
+    (tmp_path / "in.csv").write_text("m\n1\n")
+    assert "no column 'n'" in riata("check", "r.wrangle", "--input", "in.csv", status=1).stderr
+
+
+def test_diff(tmp_path):
+    (tmp_path / "a.csv").write_text("id,v\n1,x\n2,y\n")
+    (tmp_path / "b.csv").write_text("id,v\n2,z\n1,x\n")
+    assert riata("diff", "a.csv", "a.csv").stdout == "The same: 2 rows, 2 columns\n"
+    shown = riata("diff", "a.csv", "b.csv", "--key", "id", status=1).stdout.splitlines()
+    assert shown[2:] == [
+        "v: 1 cell changed, such as:",
+        "id  OLD  NEW",
+        "──  ───  ───",
+        "2   y    z",
+    ]
+
+
+def test_help_loads_no_data_library():
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", *COMMAND[1:], "--help"], capture_output=True
+    )
+    assert b"import" in done.stdout
+    assert b"polars" not in done.stderr
+
+
+@pytest.fixture
+def long_job(tmp_path):
+    """A job that would write ten billion rows, started and under way."""
+    pl.DataFrame({"n": range(100_000)}).write_csv(tmp_path / "in.csv")
+    (tmp_path / "r.wrangle").write_text(
+        "join with: s col: a = current_dataset.n, b = s.n\nkeep row: a * b % 99991 == 1"
+    )
+    (tmp_path / "out.csv").write_text("as it was")
+    processes = []
+
+    def start(stderr):
+        arguments = [
+            "run",
+            "r.wrangle",
+            "--input",
+            "in.csv",
+            "--input",
+            "s=in.csv",
+            "--to",
+            "out.csv",
+        ]
+        processes.append(subprocess.Popen([*COMMAND, *arguments], stderr=stderr))
+        while not list(tmp_path.glob(".riata-*/result")):
+            assert processes[0].poll() is None
+            time.sleep(0.02)
+        return processes[0]
+
+    yield start
+    processes[0].kill()
+    processes[0].communicate()
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_leaves_its_output_as_it_was(tmp_path, long_job, stop):
+    process = long_job(subprocess.PIPE)
+    process.send_signal(stop)
+    assert process.communicate(timeout=60)[1] == b"interrupted\n"
+    assert process.returncode == 130
+    assert (tmp_path / "out.csv").read_text() == "as it was"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in.csv", "out.csv", "r.wrangle"]
+
+
+def test_long_work_shows_a_bar_on_a_terminal(long_job, monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    screen, terminal = pty.openpty()
+    long_job(terminal)
+    os.close(terminal)
+    shown = b""
+    while b"%" not in shown:
+        shown += os.read(screen, 1000)
+    os.close(screen)
+    assert "━" in shown.decode(errors="ignore")
