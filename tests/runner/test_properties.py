@@ -83,10 +83,10 @@ STEPS = [
 BATCHED = """
 import json, sys
 import riata
-from riata.storage.readers import files, reader, text
+from riata.storage.readers import files, reader
 folder, tag, block = sys.argv[1:]
 if int(block):
-    text.BLOCK_BYTES, text.FIRST_BLOCK_BYTES = int(block), int(block)
+    files.BLOCK_BYTES = int(block)
     reader._KEPT_ROWS = reader._MIN_BATCH_CELLS = 0
 for n in range(30):
     inputs = {"input": f"{folder}/in.csv", "side": f"{folder}/side.csv"}

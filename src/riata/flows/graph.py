@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 
 from riata.errors import FlowError, Place, RecipeError, suggest
@@ -10,6 +11,8 @@ from riata.flows.untranslated import refuse_untranslated
 from riata.wrangle.parser import parse_recipe
 from riata.wrangle.tree import CURRENT_DATASET, Name, Step, Steps, String
 
+_parsed = lru_cache(maxsize=256)(parse_recipe)  # a run asks for each recipe several times
+
 SIDE_TABLE_VERBS = frozenset({"join", "lookup", "union"})
 
 
@@ -17,7 +20,7 @@ def steps_of(flow: Flow, name: str) -> Steps:
     """A recipe's text or a dataset's parsing steps, parsed and fit to run."""
     text = flow.datasets[name].steps if name in flow.datasets else flow.recipes[name].text
     try:
-        steps = parse_recipe(text)
+        steps = _parsed(text)
         refuse_untranslated(steps)
     except RecipeError as error:
         error.recipe = name
@@ -74,7 +77,7 @@ def last_recipes(flow: Flow) -> list[str]:
     read = {recipe.input for recipe in flow.recipes.values()}
     for recipe in flow.recipes.values():
         with suppress(RecipeError):  # a broken recipe fails when it is run, not here
-            read.update(table for _, table, _ in side_tables(parse_recipe(recipe.text)))
+            read.update(table for _, table, _ in side_tables(_parsed(recipe.text)))
     return [name for name in flow.recipes if name not in read and name not in inner]
 
 

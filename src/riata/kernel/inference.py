@@ -1,10 +1,12 @@
 """Which type a sample of cells suggests."""
 
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
+from itertools import accumulate, filterfalse
 
 from riata.kernel import jsontext
 from riata.kernel.dates import DateFormat
@@ -26,7 +28,9 @@ Sample = Mapping[str, int]
 """Present cells without surrounding space, and how often each occurs."""
 
 _SHARE = 0.75  # a type must fit more than this share of the cells
-_WHOLE = re.compile("[+-]?[0-9]+")
+_PROBES = 23  # a prime, so that cells which take turns do not all look alike
+# Up to 9.224e18, which is the 64-bit limit near enough for a guess.
+_WHOLE = "[+-]?0*(?:[0-9]{1,18}|[1-8][0-9]{18}|9[01][0-9]{17}|92[01][0-9]{16}|922[0-3][0-9]{15})"
 _FRACTIONAL = re.compile(FRACTIONAL)
 _DATE_SHAPE = re.compile(r"(?:[A-Za-z]{3,9}[ ,./-]+){0,2}[0-9]{1,4}.{2,40}")
 _SMALL_NUMBERS = re.compile(r"[0-9]{1,2}(?:[ ,./-]+[0-9]{1,2}){2}")
@@ -58,11 +62,13 @@ def infer(sample: Sample) -> Type:
     if total and _mostly_codes(sample, total):
         return STRING
     best, most = STRING, int(total * _SHARE)
-    for candidate in _candidates(sample):
+    probes = _probes(sample, total)
+    for candidate in _candidates(sample, probes):
+        hopeful = any(map(_test(candidate), probes))
+        if hopeful and (count := count_fitting(sample, candidate, beat=most)) > most:
+            best, most = candidate, count
         if most == total:
             break
-        if (count := count_fitting(sample, candidate, beat=most)) > most:
-            best, most = candidate, count
     return datetime_type(_with_clock(best.format, sample)) if best.format else best
 
 
@@ -80,13 +86,11 @@ def infer_date_format(sample: Sample, *, day_first: bool = False) -> DateFormat 
 
 def count_fitting(sample: Sample, type: Type, beat: int = -1) -> int:
     """How many cells fit the type. Gives up, with a lower count, once that cannot top `beat`."""
-    fits = _test(type)
     count = sum(sample.values())
-    for cell, times in sample.items():
-        if not fits(cell):
-            count -= times
-            if count <= beat:
-                break
+    for cell in filterfalse(_test(type), sample):
+        count -= sample[cell]
+        if count <= beat:
+            break
     return count
 
 
@@ -94,11 +98,18 @@ def has_fractions(sample: Sample) -> bool:
     return any(map(_FRACTIONAL.fullmatch, sample))
 
 
-def _candidates(sample: Sample) -> Iterator[Type]:
+def _probes(sample: Sample, total: int) -> list[str]:
+    """A few cells from all over the sample: a type that fits none of them is not worth counting."""
+    cells, ends = list(sample), list(accumulate(sample.values()))
+    return [cells[bisect(ends, total * n // _PROBES)] for n in range(_PROBES if total else 0)]
+
+
+def _candidates(sample: Sample, probes: list[str]) -> Iterator[Type]:
     yield from (INTEGER, FLOAT, BOOL, ARRAY, MAP)
-    dated = sum(times for cell, times in sample.items() if _looks_like_a_date(cell))
-    if dated > sum(sample.values()) * _SHARE:
-        yield from map(_date_type, _DATE_FORMATS)
+    if any(map(_looks_like_a_date, probes)):
+        dated = sum(sample[cell] for cell in filter(_looks_like_a_date, sample))
+        if dated > sum(sample.values()) * _SHARE:
+            yield from map(_date_type, _DATE_FORMATS)
     yield from map(Type, _INFERRED_SHAPES)
 
 
@@ -114,12 +125,6 @@ def _mostly_codes(sample: Sample, total: int) -> bool:
     return codes * 2 > total
 
 
-def _is_integer(cell: str) -> bool:
-    if not _WHOLE.fullmatch(cell):
-        return False
-    return len(cell) < 19 or (len(cell) < 21 and -(2**63) <= int(cell) < 2**63)
-
-
 @cache
 def _date_type(format: str) -> Type:
     return datetime_type(replace(DateFormat.of_type(format), lenient=True))
@@ -133,8 +138,8 @@ def _test(type: Type) -> Callable[[str], object]:
         return re.compile(SHAPES[type.name]).fullmatch
     words = {*shapes.TRUE_WORDS, *shapes.FALSE_WORDS}
     tests: dict[Type, Callable[[str], object]] = {
-        INTEGER: _is_integer,
-        FLOAT: lambda cell: _is_integer(cell) or _FRACTIONAL.fullmatch(cell),
+        INTEGER: re.compile(_WHOLE).fullmatch,
+        FLOAT: re.compile(f"{FRACTIONAL}|{_WHOLE}").fullmatch,
         BOOL: lambda cell: cell.lower() in words,
         ARRAY: lambda cell: cell[:1] == "[" and jsontext.python_tokens(cell) is not None,
         MAP: lambda cell: cell[:1] == "{" and jsontext.python_tokens(cell) is not None,

@@ -111,7 +111,8 @@ class Filter(Operation):
         return [wanted | {self.keep}]
 
     def apply(self, inputs: Sequence[Rows], wanted: set[str]) -> Rows:
-        return inputs[0].then(inputs[0].frame.filter(self.keep))
+        # Given a bare name, Polars would work out the schema of the whole plan so far.
+        return inputs[0].then(inputs[0].frame.filter(pl.col(self.keep)))
 
 
 class Explode(Operation):

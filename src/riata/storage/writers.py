@@ -35,7 +35,7 @@ class Writer:
             return named(rows, names).sink_parquet(path, lazy=True)
         quoting: Literal["never", "always", "necessary"] = "never"
         if self.rendering == "text":
-            quoting = "always" if self.quote_all else "necessary"
+            quoting = "always" if self.quote_all or self._looks_otherwise(names) else "necessary"
             rows = named(_with_bare_empty_cells(rows, len(names)), names)
         return rows.sink_csv(
             path,
@@ -46,6 +46,12 @@ class Writer:
             check_extension=False,
             lazy=True,
         )
+
+    def _looks_otherwise(self, names: Sequence[str]) -> bool:
+        """Whether a reader could take a mark in the unquoted header for the delimiter."""
+        header = "".join(names)
+        others = set(",;\t|") - {self.delimiter}
+        return any(header.count(mark) >= max(len(names) - 1, 1) for mark in others)
 
 
 def writer_for(destination: FileDestination) -> Writer:

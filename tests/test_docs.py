@@ -1,0 +1,40 @@
+"""The manual says what the product does."""
+
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+from typer.main import get_command
+
+from riata.cli.commands import app
+from riata.kernel.functions.registry import all_functions
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def test_the_reference_is_current():
+    for name, text in runpy.run_path(str(ROOT / "docs/generate.py"))["pages"]().items():
+        assert (ROOT / "docs" / name).read_text(encoding="utf-8") == text, "run `make reference`"
+
+
+def test_there_are_as_many_functions_as_the_readme_says():
+    count = len({function.name for function in all_functions().values()})
+    assert f"{count} functions" in (ROOT / "README.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("command", "page"), [("run", "running.md"), ("diff", "comparing.md")])
+def test_every_option_is_documented(command, page):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    options = [one.opts[0] for one in get_command(app).commands[command].params]
+    assert [name for name in options if name.startswith("--") and f"`{name}" not in text] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\(([\w./-]+\.md)?(#[\w-]+)?\)", page.read_text(encoding="utf-8"))
+    for file, anchor in filter(any, links):
+        text = (page.parent / file if file else page).read_text(encoding="utf-8")
+        headings = re.findall(r"(?m)^#+ (.+)", text)
+        assert anchor in ["", *("#" + re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings)]
