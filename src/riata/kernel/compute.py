@@ -35,6 +35,8 @@ class Window:
         order = [part for key in self.order or () for part in self._ascending(key)]
         if scrambled and self.order is not None:
             order.append(pl.col(ORDINAL))
+        elif len(order) > 1:  # Polars keeps ties in order only when it sorts by a single key
+            order.append(pl.row_index())
         if not self.group and not order:
             return expr
         return expr.over(list(self.group) or None, order_by=order or None, nulls_last=True)
