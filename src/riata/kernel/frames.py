@@ -29,12 +29,23 @@ def rows_within(extent: Extent) -> int:
     return _ENDLESS - 2 if extent < 0 else extent
 
 
+def nearest_values(values: pl.Expr, back: int, ahead: int) -> list[pl.Expr]:
+    """For each side with any rows, the earlier first: the row's own value, or the nearest there."""
+    earlier = [values.forward_fill(back)] if back else []
+    return earlier + ([values.backward_fill(ahead)] if ahead else [])
+
+
 class Frame:
     """Each method does its pass over the groups, and what it gives is then used row by row."""
 
     def __init__(self, scope: Scope, before: Extent, after: Extent) -> None:
         self._scope, self._before, self._after = scope, rows_within(before), rows_within(after)
         self._is_narrow = max(before, after) < _NARROW
+
+    def has_any(self, values: pl.Expr) -> pl.Expr:
+        """Much quicker than `count`."""
+        nearest = nearest_values(values, self._before, self._after) or [values]
+        return self._scope.across_rows(pl.coalesce(nearest).is_not_null())
 
     def count(self, values: pl.Expr) -> pl.Expr:
         return self.whole_sum(values.is_not_null().cast(pl.UInt32))

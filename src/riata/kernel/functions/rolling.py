@@ -34,7 +34,7 @@ def _rolling(
 def rolling_sum(scope: Scope, x: Number, before: Extent = -1, after: Extent = 0) -> Column:
     """The total of the frame, which by default runs from the group's first row to this one."""
     frame, number = Frame(scope, before, after), x.number()
-    total = pl.when(frame.count(number) > 0).then(_total(frame, x))
+    total = pl.when(frame.has_any(number)).then(_total(frame, x))
     form = Form.INTEGER if x.is_whole else Form.DECIMAL
     return scope.table.column(Result(total, form, may_overflow=x.is_whole))
 

@@ -9,7 +9,7 @@ import polars as pl
 from riata.errors import RecipeError
 from riata.kernel.column import Column, Result
 from riata.kernel.formulas import Scope
-from riata.kernel.frames import Extent, rows_within
+from riata.kernel.frames import Extent, nearest_values, rows_within
 from riata.kernel.functions.date_arithmetic import Unit
 from riata.kernel.functions.registry import Example, window
 from riata.kernel.kinds import Date, Integer, Value, whole_number
@@ -64,8 +64,7 @@ def fill(x: Value, before: Extent = -1, after: Extent = 0) -> Result:
     Where both sides have one, the earlier wins if `before` is -1 or less than `after`.
     """
     back, ahead = rows_within(before), rows_within(after)
-    sides = [x.present().forward_fill(back)] if before else []
-    sides += [x.present().backward_fill(ahead)] if after else []
+    sides = nearest_values(x.present(), back, ahead)
     return x.like(pl.coalesce(*(sides if before < ahead else reversed(sides)), x.raw))
 
 
