@@ -5,9 +5,8 @@ import runpy
 from pathlib import Path
 
 import pytest
-from typer.main import get_command
 
-from riata.cli.commands import app
+from riata.cli.arguments import parser
 from riata.kernel.functions.registry import all_functions
 
 ROOT = Path(__file__).parents[1]
@@ -25,10 +24,12 @@ def test_there_are_as_many_functions_as_the_readme_says():
 
 
 @pytest.mark.parametrize(("command", "page"), [("run", "running.md"), ("diff", "comparing.md")])
-def test_every_option_is_documented(command, page):
+def test_every_option_is_documented(command, page, capsys):
     text = (ROOT / "docs" / page).read_text(encoding="utf-8")
-    options = [one.opts[0] for one in get_command(app).commands[command].params]
-    assert [name for name in options if name.startswith("--") and f"`{name}" not in text] == []
+    with pytest.raises(SystemExit):
+        parser().parse_args([command, "--help"])
+    options = set(re.findall(r"--[a-z-]+", capsys.readouterr().out))
+    assert {name for name in options if f"`{name}" not in text} == {"--help"}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -37,4 +38,7 @@ def test_links_lead_somewhere(page):
     for file, anchor in filter(any, links):
         text = (page.parent / file if file else page).read_text(encoding="utf-8")
         headings = re.findall(r"(?m)^#+ (.+)", text)
-        assert anchor in ["", *("#" + re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings)]
+        assert anchor in [
+            "",
+            *("#" + re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings),
+        ]

@@ -201,7 +201,10 @@ def test_steps(step, text):
             "SUBSTITUTE(a, 'x', 'y', true)",
         ),
         (call("EndsWith", ignore_case=False, rhs="x", lhs=A), "ENDSWITH(a, 'x', false)"),
-        (call("ArraysToMap", defaultKey="k", valueArray=B, keyArray=A), "ARRAYSTOMAP(a, b, 'k', true)"),
+        (
+            call("ArraysToMap", defaultKey="k", valueArray=B, keyArray=A),
+            "ARRAYSTOMAP(a, b, 'k', true)",
+        ),
         (call("In", rhs=[1, 2], lhs=A), "IN(a, [1,2])"),
         (call("FilePath"), "$filepath"),
         # The names of these functions' arguments are undocumented.

@@ -15,9 +15,11 @@ from hypothesis import strategies as st
 
 import riata
 from riata.engines import local
+from riata.kernel import by_value
 from riata.kernel.compute import Compute
 from riata.kernel.lowering import upstream_first
 from riata.kernel.plan import Need, Together
+from riata.runner import execution
 from riata.runner.api import prepare
 from riata.runner.planner import Planner, settings_of
 from riata.storage.readers import open_frame
@@ -191,3 +193,44 @@ def test_work_past_the_memory_budget_spills_and_gives_the_same_rows(tmp_path):
     print(done.stderr.decode()[-1500:])
     assert (tmp_path / "a.csv").read_bytes() == (tmp_path / "b.csv").read_bytes()
     assert b"spill" in done.stderr
+
+
+ONCE_PER_VALUE = """
+    replacepatterns col: price with: '' on: /[$,]/ global: true
+    derive value: ROUND(price * qty, 1) as: 'total'
+    derive value: DATEFORMAT(at, 'yyyy-MM') as: 'month'
+    set col: gaps value: UPPER(TRIM(IFMISSING($col, 'none')))
+    set col: id value: LOWER(TRIM(SUBSTITUTE($col, 'N', '#')))
+    derive value: PREV(price, 1) group: gaps order: at as: 'before'
+"""
+
+
+def test_doing_work_once_for_each_value_changes_nothing(tmp_path, monkeypatch):
+    n = pl.int_range(60_000)
+    frame = pl.select(
+        id="N" + n.cast(pl.String),
+        price=pl.format("$1,{}.50", (n.hash(1) % 900 + 100)),
+        qty=pl.when(n == 50_000)
+        .then(pl.lit("2.5"))
+        .when(n % 97 == 0)
+        .then(pl.lit("n/a"))
+        .otherwise((n % 7).cast(pl.String)),
+        at=(pl.datetime(2024, 1, 13) + pl.duration(hours=n // 10)).dt.strftime("%d/%m/%Y %H:%M"),
+        gaps=pl.when(n % 3 == 0).then(pl.lit(" a")).when(n % 3 == 1).then(pl.lit("")),
+    )
+    (tmp_path / "r.wrangle").write_text(ONCE_PER_VALUE)
+    monkeypatch.setattr(by_value, "_MOST_VALUES", 5000)
+    plain = riata.run(tmp_path / "r.wrangle", frame, to=tmp_path / "plain.csv")
+    roots, chain = set(), by_value._Chain._run
+    monkeypatch.setattr(by_value._Chain, "_run", lambda *a: roots.add(a[0]._root) or chain(*a))
+    monkeypatch.setattr(execution, "_LARGE_BYTES", 0)
+    rewritten = riata.run(tmp_path / "r.wrangle", frame, to=tmp_path / "rewritten.csv")
+    assert len(roots) >= 5
+    assert (tmp_path / "rewritten.csv").read_bytes() == (tmp_path / "plain.csv").read_bytes()
+    assert rewritten.lost == plain.lost != []
+
+
+def test_a_late_mismatched_key_still_takes_its_place_in_a_window():
+    table = [["t"], *([n] for n in range(3000, 0, -1)), [""], ["z"], ["b"]]
+    rows = run("derive value: ROWNUMBER() order: t", table)
+    assert rows[-4:] == [["1", "1"], ["", "3003"], ["z", "3002"], ["b", "3001"]]

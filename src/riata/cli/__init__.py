@@ -1,36 +1,48 @@
 """The command line. It translates arguments and shows reports, and holds no rules."""
 
+import gc
 import os
 import signal
 import sys
+from typing import NoReturn
 
+from riata.cli import arguments, commands, display
 from riata.errors import RiataError, UsageError
 
-_INTERRUPTED = 130
+_FAILED, _WRONG_USAGE, _INTERRUPTED, _READER_GONE = 1, 2, 130, 141
 
 
-def main() -> None:
-    from riata.cli.commands import app
-
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    signal.signal(signal.SIGINT, _interrupt_once)
+def main() -> NoReturn:
+    given = arguments.parser().parse_args(sys.argv[1:] or ["--help"])
+    _tune_process(frugal=getattr(given, "memory", None) is not None)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, _interrupt_once)
     try:
-        app(prog_name="riata")
+        status = commands.COMMANDS[given.command](given)
+        sys.stdout.flush()
     except RiataError as error:
-        from riata.cli.display import print_error
-
-        print_error(error)
-        sys.exit(2 if isinstance(error, UsageError) else 1)
+        display.print_error(error)
+        status = _WRONG_USAGE if isinstance(error, UsageError) else _FAILED
     except KeyboardInterrupt:
-        stop_now()
+        print("interrupted", file=sys.stderr, flush=True)
+        os._exit(_INTERRUPTED)  # without waiting for Polars, which may be deep in a sort
+    except BrokenPipeError:  # as when `head` has seen enough
+        os._exit(_READER_GONE)
+    gc.freeze()  # spares the exit a last collection
+    sys.exit(status)
 
 
-def stop_now() -> None:
-    """Exits without waiting for Polars' threads, which may be deep in a sort."""
-    print("interrupted", file=sys.stderr, flush=True)
-    os._exit(_INTERRUPTED)
+def _tune_process(*, frugal: bool) -> None:
+    """Settings that suit a process which does one job. They must come before Polars is imported."""
+    # NumPy's linear algebra is never used, and its idle threads would spin at start-up.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing and planning make many objects that last, and hardly any garbage.
+    gc.set_threshold(100_000)
+    if not frugal:  # Polars reuses freed memory for longer before handing it back
+        os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:3000")
 
 
 def _interrupt_once(*_: object) -> None:
-    signal.signal(signal.SIGINT, lambda *_: None)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: None)
     raise KeyboardInterrupt

@@ -1,11 +1,9 @@
-"""What a person sees while work goes on: a bar if it takes long, and a prompt end on Ctrl-C."""
+"""A bar on the terminal, for work that takes long enough to need one."""
 
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-
-from riata.cli import stop_now
 
 _QUIET_SECONDS = 0.7
 _REFRESH_SECONDS = 0.1
@@ -14,25 +12,20 @@ Share = Callable[[], float]
 
 
 @contextmanager
-def watched() -> Iterator[Callable[[Share], None]]:
-    """Gives a function that takes the way to ask how much of the input has been read."""
-    sources: list[Share] = []
+def watched(share_read: Share | None = None) -> Iterator[None]:
     done = threading.Event()
-    bar = threading.Thread(target=_draw, args=(sources, done), daemon=True)
+    bar = threading.Thread(target=_draw, args=(share_read, done), daemon=True)
     if sys.stderr.isatty():
         bar.start()
     try:
-        try:
-            yield sources.append
-        finally:
-            done.set()
-            if bar.is_alive():
-                bar.join()
-    except KeyboardInterrupt:
-        stop_now()
+        yield
+    finally:
+        done.set()
+        if bar.is_alive():
+            bar.join()
 
 
-def _draw(sources: list[Share], done: threading.Event) -> None:
+def _draw(share_read: Share | None, done: threading.Event) -> None:
     if done.wait(_QUIET_SECONDS):
         return
     from rich import progress
@@ -47,9 +40,9 @@ def _draw(sources: list[Share], done: threading.Event) -> None:
         transient=True,
         redirect_stdout=False,
     ) as bar:
-        task = bar.add_task("Working", total=1 if sources else None)
+        task = bar.add_task("Working", total=1 if share_read else None)
         while not done.wait(_REFRESH_SECONDS):
-            if sources:
-                share = sources[0]()
+            if share_read:
+                share = share_read()
                 stage = "Reading" if share < 1 else "Finishing"
-                bar.update(task, total=1, completed=min(share, 0.99), description=stage)
+                bar.update(task, completed=min(share, 0.99), description=stage)

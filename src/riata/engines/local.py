@@ -34,9 +34,11 @@ def query(request: Request, consume: Consumer) -> None:
     _collect([rows.sink_batches(until_satisfied, lazy=True)])
 
 
-def execute(work: Sequence[tuple[Request, Sink]], tally: Tally) -> list[pl.DataFrame]:
+def execute(
+    work: Sequence[tuple[Request, Sink]], tally: Tally, *, large: bool
+) -> list[pl.DataFrame]:
     """Runs each request into its sink, and gives whatever rows the sinks pass on."""
-    frames = lower([request for request, _ in work], tally)
+    frames = lower([request for request, _ in work], tally, large=large)
     sinks = [sink(frame) for frame, (_, sink) in zip(frames, work, strict=True)]
     return _collect(sinks)
 

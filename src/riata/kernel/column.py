@@ -87,6 +87,10 @@ class Column:
     locked: bool = False
     original: Original | None = None
 
+    def __post_init__(self) -> None:
+        if self.form is Form.TEXT:
+            self.table.planning.text_slots.add(self.slot)
+
     @property
     def raw(self) -> pl.Expr:
         return pl.col(self.slot)

@@ -8,6 +8,7 @@ import polars as pl
 from riata.kernel import inference, scalars
 from riata.kernel.column import Column, Spelling
 from riata.kernel.plan import SortKey
+from riata.kernel.tally import Doubt, Watch
 from riata.kernel.types import BOOL, FLOAT, INTEGER, Form, datetime_type
 
 
@@ -62,15 +63,28 @@ def group_keys(column: Column) -> list[str]:
     return [column.table.slot_of(key) for key in keys]
 
 
-def sort_keys(column: Column, *, descending: bool) -> tuple[list[SortKey], set[str]]:
-    """Valid cells by value, then mismatched ones, then missing. Also says which keys are text."""
+def sort_keys(
+    column: Column, *, descending: bool, hopeful: bool = False
+) -> tuple[list[SortKey], set[str]]:
+    """Valid cells by value, then mismatched ones, then missing. Also says which keys are text.
+
+    `hopeful` bets on there being no mismatched cell, at the price of a second run if there is.
+    """
     value = _value(column)
     if value is None and column.type == BOOL:
         value = column.parsed(BOOL)
     if value is None:
         value, texts = column.parsed(FLOAT), collation(column)
+    elif column.form is not Form.TEXT:
+        texts = []
+    elif (
+        hopeful
+        and column.type != FLOAT
+        and (clean := _unless_mismatched(column, value)) is not None
+    ):
+        value, texts = clean, []
     else:
-        texts = [_leftover(column, value)] if column.form is Form.TEXT else []
+        texts = [_leftover(column, value)]
     slots = [column.table.slot_of(key) for key in (value, *texts)]
     return [SortKey(slot, descending) for slot in slots], set(slots[1:])
 
@@ -118,6 +132,20 @@ def _instant(column: Column) -> pl.Expr:
         return column.instant(column.parsed(datetime_type(column.date_format)))
 
     return pl.col(column.table.once((column.slot, "instant", column.label), make))
+
+
+def _unless_mismatched(column: Column, value: pl.Expr) -> pl.Expr | None:
+    """The values as the only key, on the guess that every cell has one. That sorts much faster."""
+    table, slot = column.table, column.table.slot_of(value)
+    doubt = Doubt(f"{table.planning.new_key()}/clean")
+    values = table.sample(slot)
+    if doubt.key in table.planning.disproved or any(
+        table.sample(column.slot).filter(values.is_null())
+    ):
+        return None
+    return pl.col(
+        table.once((slot, "clean"), lambda: value, Watch(column.slot, values.dtype, doubt))
+    )
 
 
 def _leftover(column: Column, value: pl.Expr, doubles: bool = False) -> pl.Expr:

@@ -10,8 +10,8 @@ import polars as pl
 
 from riata.errors import RecipeError
 from riata.kernel import comparing
+from riata.kernel.assignments import Window
 from riata.kernel.column import Column, Result, Spelling
-from riata.kernel.compute import Window
 from riata.kernel.functions.registry import Reach, find_function
 from riata.kernel.kinds import expected, parameter_value
 from riata.kernel.planning import Planning
@@ -54,7 +54,10 @@ class Scope:
 
     @cached_property
     def window(self) -> Window:
-        keys = [comparing.sort_keys(column, descending=down) for column, down in self.order]
+        keys = [
+            comparing.sort_keys(column, descending=down, hopeful=True)
+            for column, down in self.order
+        ]
         order = tuple(key for some, _ in keys for key in some)
         return Window(self._groups.group, order, frozenset().union(*(texts for _, texts in keys)))
 

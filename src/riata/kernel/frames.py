@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import polars as pl
 
+from riata.kernel.assignments import Window
 from riata.kernel.column import Column
-from riata.kernel.compute import Window
 from riata.kernel.formulas import Scope
 from riata.kernel.kinds import whole_number
 from riata.kernel.plan import SortKey
@@ -44,7 +44,8 @@ class Frame:
 
     def has_any(self, values: pl.Expr) -> pl.Expr:
         """Much quicker than `count`."""
-        nearest = nearest_values(values, self._before, self._after) or [values]
+        marks = self._scope.bind(pl.when(values.is_not_null()).then(True))
+        nearest = nearest_values(marks, self._before, self._after) or [marks]
         return self._scope.across_rows(pl.coalesce(nearest).is_not_null())
 
     def count(self, values: pl.Expr) -> pl.Expr:

@@ -38,10 +38,13 @@ def required(operation: Operation, wanted: set[str]) -> list[set[str]]:
     return [slots or {input.slots[0]} for input, slots in needed]
 
 
-def lower(requests: Sequence[Request], tally: Tally | None = None) -> list[pl.LazyFrame]:
+def lower(
+    requests: Sequence[Request], tally: Tally | None = None, *, large: bool = False
+) -> list[pl.LazyFrame]:
     """For each request, its rows in order, in columns named "0", "1" and so on.
 
-    Run together, the frames do their shared work once.
+    Run together, the frames do their shared work once. `large` asks for the rewrites that only
+    repay their cost on many rows.
     """
     operations = upstream_first(request.operation for request in requests)
     wanted: dict[Operation, set[str]] = defaultdict(set)
@@ -62,7 +65,7 @@ def lower(requests: Sequence[Request], tally: Tally | None = None) -> list[pl.La
             for input, slots in zip(operation.inputs, reads[operation], strict=True)
         ]
         if isinstance(operation, Compute):
-            rows = operation.apply(inputs, wanted[operation], tally)
+            rows = operation.apply(inputs, wanted[operation], tally, large=large)
         else:
             rows = operation.apply(inputs, wanted[operation])
         rows = rows.keep(wanted[operation])

@@ -58,6 +58,7 @@ class Planning:
         """`disproved` holds the guesses that earlier attempts found to be wrong."""
         self.settings, self.side_table, self.disproved = settings, side_table, disproved
         self.sampler = Sampler()
+        self.text_slots: set[str] = set()
         self.notes: list[str] = []
         self.recipe, self.step = "", 0
         self._query = query

@@ -7,6 +7,7 @@ from typing import Literal
 import polars as pl
 
 from riata.kernel import date_reading, scalars
+from riata.kernel.assignments import Picked
 from riata.kernel.column import Column, Spelling
 from riata.kernel.dates import DateFormat
 from riata.kernel.guessing import Guess, take_samples
@@ -22,7 +23,9 @@ TrailingZeros = Literal["keep", "drop", "drop-changed"]
 
 def render(table: Table, rendering: Rendering, zeros: TrailingZeros) -> Request:
     """One slot for each column, but for JSON, where a single slot holds the whole line."""
+    computing = table.operation
     table = table.fork()
+    table.operation = computing  # so that a column's last steps and its spelling are one chain
     if rendering != "text":
         take_samples(column.label for column in table.columns if column.label)
     if rendering == "typed":
@@ -54,16 +57,28 @@ def _in_shortest_form(column: Column) -> Column:
     may_turn_out_decimal = type == INTEGER and isinstance(label, Guess) and not label.is_firm
     if type != FLOAT and not may_turn_out_decimal:
         return column
-    text = column.raw
+    return replace(column, slot=_shortest(column.table, column.slot))
+
+
+def _shortest(table: Table, slot: str) -> str:
+    made = table.operation.assignments.get(slot)
+    if made and isinstance(picked := made.window, Picked):  # as by PREV: respell the cells once
+        source = table.once((picked.source, "shortest"), lambda: _respelled(table, picked.source))
+        return table.assign(picked.of(pl.col(source)), window=replace(picked, source=source))
+    return table.once((slot, "shortest"), lambda: _respelled(table, slot))
+
+
+def _respelled(table: Table, slot: str) -> pl.Expr:
+    text = pl.col(slot)
     untidy = text.str.contains(r"\.[0-9]*0\s*\z|\A\s*[+-]?\.|\.\s*\z|[0-9.][eE]")
-    cells = column.table.bind(pl.when(untidy).then(text))
+    cells = table.bind(pl.when(untidy).then(text))
     shortest = (
-        pl.when(cells.str.len_bytes() <= scalars.EXACT_DIGITS + 1)
-        .then(scalars.decimal_text(column.table.bind(scalars.finite(scalars.parse_float(cells)))))
-        .when(cells.str.contains(r"\A[+-]?[0-9]+\.[0-9]*\z"))
+        pl.when(cells.str.contains(r"\A(?:-?[1-9][0-9]*|0)\.[0-9]*\z"))
         .then(cells.str.strip_chars_end("0").str.strip_suffix("."))
+        .when(cells.str.len_bytes() <= scalars.EXACT_DIGITS + 1)
+        .then(scalars.decimal_text(scalars.finite(scalars.parse_float(cells))))
     )
-    return replace(column, slot=column.table.assign(pl.coalesce(shortest, text)))
+    return pl.coalesce(shortest, text)
 
 
 def _typed(column: Column) -> pl.Expr:

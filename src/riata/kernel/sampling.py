@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from riata.kernel.compute import Compute, in_layers, with_layer
+from riata.kernel.assignments import in_layers, with_layer
+from riata.kernel.compute import Compute
 from riata.kernel.lowering import required, upstream_first
 from riata.kernel.plan import Operation, Rows, Scan
 

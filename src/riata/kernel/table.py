@@ -10,8 +10,9 @@ import polars as pl
 
 from riata.errors import Place, RecipeError, suggest
 from riata.kernel import inference, scalars
+from riata.kernel.assignments import Assignment, Window
 from riata.kernel.column import Column, Result
-from riata.kernel.compute import Assignment, Compute, Window
+from riata.kernel.compute import Compute
 from riata.kernel.guessing import Guess, Label
 from riata.kernel.lowering import Request
 from riata.kernel.naming import Names
@@ -30,7 +31,7 @@ _CONSTANT_FORMS = {str: Form.TEXT, int: Form.INTEGER, float: Form.DECIMAL, bool:
 class Table:
     def __init__(self, planning: Planning, operation: Operation) -> None:
         self.planning = planning
-        self.operation = Compute(operation)
+        self.operation = Compute(operation, planning.text_slots)
         self.source_row: str | None = None
         self.source_file: str | None = None
         self.resorted = False
@@ -201,7 +202,7 @@ class Table:
 
     def continue_from(self, operation: Operation) -> None:
         """Moves on to an operation's rows. Only the slots that it gives are still there."""
-        self.operation = Compute(operation)
+        self.operation = Compute(operation, self.planning.text_slots)
         self._slots = {}
 
     def keep_rows(self, test: pl.Expr) -> None:

@@ -63,15 +63,16 @@ class Tally:
 
     def tap(self, expr: pl.Expr, watch: Watch) -> pl.Expr:
         def on_batch(batch: list[pl.Series]) -> pl.Series:
-            result, original = batch
-            if result.null_count() > original.null_count():
-                self._notice(watch.concern, original.filter(result.is_null()).cast(pl.String))
-            return result
+            self.inspect(watch, *batch)
+            return batch[0]
 
         columns = [expr, pl.col(watch.original)]
         return pl.map_batches(columns, on_batch, watch.dtype, is_elementwise=True)  # type: ignore[arg-type]
 
-    def _notice(self, concern: Loss | Doubt, cells: pl.Series) -> None:
+    def inspect(self, watch: Watch, result: pl.Series, original: pl.Series) -> None:
+        if result.null_count() <= original.null_count():
+            return
+        concern, cells = watch.concern, original.filter(result.is_null()).cast(pl.String)
         cells = cells.filter(cells != "")
         if cells.is_empty():
             return

@@ -83,6 +83,8 @@ def diff(
     Columns match by name. Cells are equal if their text is, or if both are numbers, one has a
     fraction, and they differ by no more than `tolerance` of the larger. `read` applies to `old`.
     """
+    if not 0 <= tolerance < 1:
+        raise UsageError(f"the tolerance is a share from 0 to below 1, not {tolerance}")
     budget = size_in_bytes(memory) or _DEFAULT_MEMORY
     readings = as_reading(read or {}), Reading()
     with ExitStack() as stack:

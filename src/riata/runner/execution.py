@@ -30,6 +30,7 @@ from riata.storage.writers import named, writer_for
 
 # Each attempt after the first learns all that it can, so real jobs need two or three at most.
 _MAX_ATTEMPTS = 50
+_LARGE_BYTES = 20 << 20
 
 
 class _Delivery:
@@ -155,7 +156,11 @@ class Execution:
     def _execute(self, requests: list[Request], tally: Tally) -> list[pl.DataFrame]:
         sinks = [delivery.sink(self._scratch) for delivery in self._deliveries]
         try:
-            return local.execute(list(zip(requests, sinks, strict=True)), tally)
+            return local.execute(
+                list(zip(requests, sinks, strict=True)),
+                tally,
+                large=self._sources.size() > _LARGE_BYTES,
+            )
         except OSError as error:  # readers raise InputError, so this is a full disk or the like
             file = next((one.file for one in self._deliveries if one.file), None)
             raise (file.failure(error) if file else OutputError(str(error))) from error

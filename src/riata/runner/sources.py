@@ -35,9 +35,11 @@ class Sources:
         except RiataError:
             return False
 
+    def size(self) -> int:
+        return sum(reader.size for reader in list(self._readers.values()))
+
     def share_read(self) -> float:
-        readers = list(self._readers.values())
-        return sum(one.position for one in readers) / max(sum(one.size for one in readers), 1)
+        return sum(reader.position for reader in list(self._readers.values())) / max(self.size(), 1)
 
     def reports(self, *, counted: bool) -> list[InputReport]:
         reports = []

@@ -13,6 +13,7 @@ from riata.kernel.rendering import Rendering
 
 STANDARD_OUTPUT = "-"
 
+_DELIMITERS = ",;\t|"
 _RENDERINGS: dict[str, Rendering] = {"csv": "text", "json": "json", "parquet": "typed"}
 _EXTENSIONS = {
     **dict.fromkeys([".csv", ".tsv", ".txt"], "csv"),
@@ -34,7 +35,10 @@ class Writer:
         if self.rendering == "typed":
             return named(rows, names).sink_parquet(path, lazy=True)
         quoting: Literal["never", "always", "necessary"] = "never"
-        if self.rendering == "text":
+        if self.rendering == "text" and len(names) == 1 and not self.quote_all:
+            name = pl.select(self._alone(pl.lit(names[0]))).item()
+            rows = rows.select(self._alone(pl.first().cast(pl.String).fill_null("")).alias(name))
+        elif self.rendering == "text":
             quoting = "always" if self.quote_all or self._looks_otherwise(names) else "necessary"
             rows = named(_with_bare_empty_cells(rows, len(names)), names)
         return rows.sink_csv(
@@ -47,11 +51,17 @@ class Writer:
             lazy=True,
         )
 
+    def _alone(self, cell: pl.Expr) -> pl.Expr:
+        """In a file of one column, nothing shows the delimiter, so all that could be are quoted."""
+        unclear = cell.str.contains_any([*_DELIMITERS, self.delimiter, '"', "\r", "\n"])
+        quoted = '"' + cell.str.replace_all('"', '""', literal=True) + '"'
+        return pl.when(unclear | (cell == "")).then(quoted).otherwise(cell)
+
     def _looks_otherwise(self, names: Sequence[str]) -> bool:
         """Whether a reader could take a mark in the unquoted header for the delimiter."""
         header = "".join(names)
-        others = set(",;\t|") - {self.delimiter}
-        return any(header.count(mark) >= max(len(names) - 1, 1) for mark in others)
+        others = set(_DELIMITERS) - {self.delimiter}
+        return any(header.count(mark) >= len(names) - 1 for mark in others)
 
 
 def writer_for(destination: FileDestination) -> Writer:

@@ -7,6 +7,7 @@ from typing import Annotated
 import polars as pl
 
 from riata.errors import RecipeError
+from riata.kernel.assignments import InPlace, Picked
 from riata.kernel.column import Column, Result
 from riata.kernel.formulas import Scope
 from riata.kernel.frames import Extent, nearest_values, rows_within
@@ -43,15 +44,15 @@ def dense_rank(scope: Scope) -> Column:
 
 
 @window(Example("PREV(x, 1)", (4, ""), ("", 4), ("n/a", ""), (5, "n/a")))
-def prev(x: Value, k: Distance = 1) -> Result:
+def prev(scope: Scope, x: Value, k: Distance = 1) -> Result | Column:
     """The cell k rows earlier, even if it is missing."""
-    return x.like(x.raw.shift(k))
+    return _shifted(scope, x, k)
 
 
 @window(Example("NEXT(x, 1)", (4, ""), ("", "n/a"), ("n/a", 5), (5, "")))
-def next_(x: Value, k: Distance = 1) -> Result:
+def next_(scope: Scope, x: Value, k: Distance = 1) -> Result | Column:
     """The cell k rows later, even if it is missing."""
-    return x.like(x.raw.shift(-k))
+    return _shifted(scope, x, -k)
 
 
 @window(
@@ -106,6 +107,20 @@ def _ties(scope: Scope) -> tuple[Scope, pl.Expr]:
     keys = [pl.col(key.slot) for key in scope.window.order or ()]
     changes = (key.ne_missing(key.shift()) for key in keys)
     return scope, pl.any_horizontal(row_number(scope) == 1, *changes)
+
+
+def _shifted(scope: Scope, x: Column, rows: int) -> Result | Column:
+    """Polars shifts text one group at a time, so it is much quicker to shift positions."""
+    if x.form is not Form.TEXT or not scope.group:
+        return x.like(x.raw.shift(rows))
+    table, group = scope.table, scope.window.group
+    here = pl.col(table.assign(pl.row_index(), window=InPlace(group)))
+    if rows == 1:  # a rolling sum is quicker still
+        there = scope.across_rows(here.rolling_sum(2)) - here
+    else:
+        there = scope.across_rows(here.shift(rows))
+    picked = Picked(group, source=x.slot, at=table.slot_of(there))
+    return table.column(x.like(picked.of(x.raw)), picked)
 
 
 def _integers(scope: Scope, counts: pl.Expr) -> Column:

@@ -42,7 +42,7 @@ class LinesTable(_RawTable):
     def __init__(self, text: Text, reading: Reading) -> None:
         super().__init__(text, reading)
         if reading.header:
-            headers = (rows.filter(_ROW == reading.header) for rows in self._all_rows(Scan()))
+            headers = (rows.filter(reading.header == _ROW) for rows in self._all_rows(Scan()))
             found = next((rows.item(0, 0) for rows in headers if rows.height), None)
             if found is None:
                 problem = f"has no row {reading.header} to take the column name from"

@@ -1,0 +1,116 @@
+"""The commands' arguments. argparse, because a friendlier library would add a fifth of a second."""
+
+import argparse
+import glob
+import os
+from pathlib import Path
+from typing import Any
+
+READING_OPTIONS = ("format", "encoding", "delimiter", "header", "sheet", "decimal")
+
+
+def parser() -> argparse.ArgumentParser:
+    main = argparse.ArgumentParser(
+        prog="riata", description="Runs Dataprep flows and Wrangle recipes on this machine."
+    )
+    main.add_argument("--version", action=_Version, nargs=0, help="print the version")
+    commands = main.add_subparsers(dest="command", metavar="COMMAND", required=True)
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        sentence = f"{summary[0].upper()}{summary[1:]}."
+        return commands.add_parser(name, help=summary, description=sentence, allow_abbrev=False)
+
+    run = command("run", "run a flow folder, a Dataprep export or a lone recipe")
+    _add_flow(run)
+    run.add_argument("--recipe", metavar="NAME", help="the recipe to run, if several are last")
+    run.add_argument(
+        "--to", metavar="PATH", help="write the result only here; - is standard output"
+    )
+    run.add_argument("--shadow", metavar="DIR", help="write every output to a file in DIR")
+    run.add_argument("--dry-run", action="store_true", help="plan, but compute and write nothing")
+    run.add_argument("--engine", metavar="NAME", default="local", help="where to run")
+    run.add_argument("--memory", metavar="SIZE", help="spill to disk past this, such as 2GB")
+    run.add_argument("--json", action="store_true", help="print the report as JSON")
+    run.add_argument(
+        "--date-order", choices=["month-first", "day-first"], help="for dates that leave it open"
+    )
+    _add_reading(run, "reading the inputs")
+
+    check = command("check", "find a flow's faults without running it")
+    _add_flow(check)
+    _add_reading(check, "reading the inputs")
+
+    import_ = command("import", "turn a Dataprep export into a flow folder")
+    import_.add_argument("export", metavar="EXPORT", type=Path, help="a .zip, .json or .json5 file")
+    import_.add_argument("directory", metavar="DIR", type=Path, help="a new or empty folder")
+
+    diff = command("diff", "compare two results in any row order, and exit with 1 if they differ")
+    diff.add_argument("old", metavar="OLD", help="a file, a folder or a glob")
+    diff.add_argument("new", metavar="NEW", help="likewise")
+    _add_list(diff, "--key", "COL", "pair rows by this column")
+    _add_list(diff, "--ignore", "COL", "leave this column out")
+    diff.add_argument(
+        "--tolerance", metavar="SHARE", type=float, default=1e-9, help="how far Decimals may differ"
+    )
+    diff.add_argument("--memory", metavar="SIZE", help="roughly how much memory to use")
+    diff.add_argument("--json", action="store_true", help="print the findings as JSON")
+    _add_reading(diff, "reading OLD")
+
+    demo = command("demo", "write out a small example flow with its data")
+    demo.add_argument("directory", metavar="DIR", type=Path, help="a new or empty folder")
+    return main
+
+
+def reading(given: argparse.Namespace) -> dict[str, Any]:
+    return {name: value for name in READING_OPTIONS if (value := getattr(given, name)) is not None}
+
+
+def _add_flow(command: argparse.ArgumentParser) -> None:
+    command.add_argument("flow", metavar="FLOW", help="a folder, an export or a .wrangle file")
+    _add_list(command, "--input", "[NAME=]PATH", "read a dataset here; - is standard input", _input)
+    _add_list(command, "--param", "KEY=VALUE", "give a parameter a value", _parameter)
+
+
+def _add_list(
+    command: argparse.ArgumentParser, option: str, metavar: str, help: str, type: Any = str
+) -> None:
+    command.add_argument(option, metavar=metavar, type=type, action="append", default=[], help=help)
+
+
+def _add_reading(command: argparse.ArgumentParser, title: str) -> None:
+    add = command.add_argument_group(title).add_argument
+    add("--format", metavar="NAME", help="csv, json, parquet, excel or avro")
+    add("--encoding", metavar="NAME", help="if it is not UTF-8")
+    add("--delimiter", metavar="CHAR", type=_delimiter, help=r"what separates cells; \t is a tab")
+    add("--header-row", dest="header", metavar="N", type=int, help="the row of names; 0 for none")
+    add("--sheet", metavar="NAME", help="a workbook's sheet")
+    add("--decimal", metavar="MARK", help="the decimal mark: . or ,")
+
+
+def _input(argument: str) -> tuple[str | None, str]:
+    """A path may hold `=` too, as in `year=2026/`, so whatever exists is taken for a path."""
+    name, equals, path = argument.partition("=")
+    if not equals or os.path.lexists(argument) or next(glob.iglob(argument), None):  # noqa: PTH207
+        return None, argument
+    if not path:
+        raise argparse.ArgumentTypeError(f"{argument} has no path")
+    return name, os.path.expanduser(path)  # noqa: PTH111
+
+
+def _parameter(argument: str) -> tuple[str, str]:
+    key, equals, value = argument.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"{argument} has no value")
+    return key, value
+
+
+def _delimiter(argument: str) -> str:
+    return "\t" if argument in ("\\t", "tab") else argument
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"riata {version('riata')}")
+        parser.exit()

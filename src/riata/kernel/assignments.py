@@ -1,0 +1,129 @@
+"""Assignments, each of which computes one slot, and how they are turned into `with_columns`."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+import polars as pl
+
+from riata.kernel.plan import ORDINAL, Need, Rows, SortKey, Together
+from riata.kernel.tally import Tally, Watch
+
+
+@dataclass(frozen=True)
+class Window:
+    """The rows that an aggregate or a window function sees: its group, in order."""
+
+    group: tuple[str, ...] = ()
+    order: tuple[SortKey, ...] | None = None
+    """None where order makes no difference. Ties, and no keys at all, mean input order."""
+    text_keys: frozenset[str] = frozenset()
+
+    @property
+    def need(self) -> Need:
+        if self.group:
+            return Need(Together.EQUAL_KEYS, self.group)
+        if self.order is None:
+            return Need(Together.WHOLE_TABLE)
+        return Need(Together.GLOBAL_ORDER, tuple(key.slot for key in self.order))
+
+    def over(self, expr: pl.Expr, *, scrambled: bool) -> pl.Expr:
+        order = [part for key in self.order or () for part in self._ascending(key)]
+        if scrambled and self.order is not None:
+            order.append(pl.col(ORDINAL))
+        elif len(order) > 1:  # Polars keeps ties in order only when it sorts by a single key
+            order.append(pl.row_index())
+        if not self.group and not order:
+            return expr
+        return expr.over(list(self.group) or None, order_by=order or None, nulls_last=True)
+
+    def _ascending(self, key: SortKey) -> list[pl.Expr]:
+        """Polars takes one direction for all keys, so a descending key is turned round."""
+        column = pl.col(key.slot)
+        if not key.descending:
+            return [column]
+        number = column.rank("dense") if key.slot in self.text_keys else column.to_physical()
+        return [column.is_not_null(), pl.lit(0, pl.Int128) - number]
+
+
+@dataclass(frozen=True)
+class InPlace(Window):
+    """Shows an expression whole groups of rows just as they lie, to find rows by position."""
+
+    def over(self, expr: pl.Expr, *, scrambled: bool) -> pl.Expr:
+        return expr
+
+
+@dataclass(frozen=True)
+class Picked(InPlace):
+    """Marks an assignment that only copies cells of `source` from the positions in `at`."""
+
+    source: str = ""
+    at: str = ""
+
+    def of(self, cells: pl.Expr) -> pl.Expr:
+        return cells.gather(pl.col(self.at))
+
+
+@dataclass(frozen=True, eq=False)
+class Assignment:
+    slot: str
+    expr: pl.Expr
+    window: Window | None = None
+    watch: Watch | None = None
+
+    @cached_property
+    def reads(self) -> set[str]:
+        slots = set(self.expr.meta.root_names())
+        if self.window:
+            slots.update(self.window.group, (key.slot for key in self.window.order or ()))
+        if self.watch:
+            slots.add(self.watch.original)
+        return slots
+
+
+def with_layer(rows: Rows, layer: Iterable[Assignment], tally: Tally | None = None) -> Rows:
+    columns = []
+    for one in layer:
+        expr = one.window.over(one.expr, scrambled=bool(rows.ordinal)) if one.window else one.expr
+        columns.append(
+            (tally.tap(expr, one.watch) if tally and one.watch else expr).alias(one.slot)
+        )
+    return rows.then(rows.frame.with_columns(columns))
+
+
+def in_layers(assignments: Sequence[Assignment]) -> list[list[Assignment]]:
+    """Groups assignments into as few `with_columns` calls as their dependencies allow.
+
+    Windows go as early as they can, so that those of several steps share one partitioning. All else
+    goes as late as it can, which keeps frames narrow.
+    """
+    phase: dict[str, int] = {}  # odd phases hold windows, even ones what lies between them
+    for one in assignments:
+        after = max((phase.get(slot, 0) for slot in one.reads), default=0)
+        partitions = one.window is not None and not isinstance(one.window, InPlace)
+        phase[one.slot] = after + after % 2 + partitions
+    constants: set[str] = set()
+    for one in assignments:
+        if not one.window and one.reads <= constants:
+            constants.add(one.slot)
+    first_use = dict.fromkeys(constants, max(phase.values(), default=0))
+    for one in reversed(assignments):  # a constant would be a full column once through a window
+        if one.slot in constants:
+            phase[one.slot] = first_use[one.slot] // 2 * 2
+        for slot in one.reads & constants:
+            first_use[slot] = min(first_use[slot], phase[one.slot])
+    lead: dict[str, int] = defaultdict(int)  # layers between an assignment and its phase's end
+    for one in reversed(assignments):
+        for slot in one.reads:
+            if phase.get(slot) == phase[one.slot]:
+                lead[slot] = max(lead[slot], lead[one.slot] + 1)
+
+    def turn(one: Assignment) -> tuple[int, int]:
+        return phase[one.slot], -lead[one.slot]
+
+    return [list(layer) for _, layer in groupby(sorted(assignments, key=turn), key=turn)]
