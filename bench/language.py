@@ -84,8 +84,10 @@ def function_work(function: Function) -> Iterator[Work]:
     )
     for frame, formula in formulas.items():
         for grouping, over in overs.items():
-            # Only a part of the rows is written: a list on each of a million would time the disk.
-            recipe = f"derive value: {formula} {over} as: 'result'\nkeep row: part < 100"
+            recipe = f"derive value: {formula} {over} as: 'result'"
+            if function.reach is not Reach.ROW:
+                # A long list on each row would time the disk. The filter cannot move above these.
+                recipe += "\nkeep row: part < 100"
             name = function.name + frame + grouping
             yield Work(function.family, name, recipe, columns, {})
 

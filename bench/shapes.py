@@ -26,6 +26,7 @@ MIXED_STEPS = [
     "rename mapping: [both{last},'period{n}']",
     "drop col: sum{first}",
 ]
+NESTED = reduce(lambda inner, n: f"IF(c0 > {n}, IFNULL({inner}, c1), c2)", range(30), "c0")
 SHAPES = {
     "1,000 mixed steps": (
         4,
@@ -40,9 +41,7 @@ SHAPES = {
     ),
     "30 nested conditionals": (
         4,
-        [
-            f"derive value: {reduce(lambda f, n: f'IF(c0 > {n}, IFNULL({f}, c1), c2)', range(30), 'c0')}"
-        ],
+        [f"derive value: {NESTED}"],
     ),
 }
 

@@ -89,7 +89,8 @@ CLICK_NAMES = "event_type,event_subtype_id,event_time,advertiser_id,creative_id,
 RAW = {
     "cdr.txt": lines(
         [
-            "<IMSI/>\tDATETTIME/TIMEZONE OFFSET/DURATION\tx\tCALL_TYPE/CORRESP_IDN/DISCONNECT_REASON",
+            "<IMSI/>\tDATETTIME/TIMEZONE OFFSET/DURATION\tx\t"
+            "CALL_TYPE/CORRESP_IDN/DISCONNECT_REASON",
             *(
                 f"<310-{str(imsi)[3:]}/>\t{stamp}/-5/{10 * n + 10}.5\tx\t"
                 f"{['MOC', 'MOT'][n // 3]}/(415)555-0100/{n % 2}"

@@ -63,9 +63,11 @@ def new_names(real_flows, entry, folder):
             table, steps = planner.start(name)
             originals = translate(scripts[recipe.script_id].steps, keep_names=True).steps
             for step, original in zip(steps, originals, strict=True):
-                if isinstance(step, Step) and step.verb not in NAMED_BY_USER:
-                    if recorded := [one.value for one in original.parameters.get("as", ())]:
-                        yield name, step, names_made(table.fork(), step, recorded), recorded
+                has_default = isinstance(step, Step) and step.verb not in NAMED_BY_USER
+                if has_default and (
+                    recorded := [n.value for n in original.parameters.get("as", ())]
+                ):
+                    yield name, step, names_made(table.fork(), step, recorded), recorded
                 apply_recipe(table, name, (step,))
 
 

@@ -160,7 +160,8 @@ def test_macros_take_columns_formulas_and_defaults_and_call_each_other(tmp_path)
         tmp_path,
         MACROS,
         "a,b\n1,2\n",
-        r="macro name: 'both' parameters: ['target',a,b]\nmacro macroId: 7 parameters: ['target',a],['by',b + 1]",
+        r="macro name: 'both' parameters: ['target',a,b]\n"
+        "macro macroId: 7 parameters: ['target',a],['by',b + 1]",
         macro_scale=SCALE,
         macro_both="macro name: 'scale' parameters: ['target',$target]\nsort order: a",
     )
@@ -185,7 +186,8 @@ def test_a_wrong_macro_call(tmp_path, call, message):
 
 
 RECORDED = """
-    datasets: {d: {location: d.csv, columns: {id: String, unit cost: Float, day: Datetime dd*mm*yyyy}}}
+    datasets:
+      d: {location: d.csv, columns: {id: String, unit cost: Float, day: Datetime dd*mm*yyyy}}
     recipes: {r: {input: d}}
 """
 

@@ -91,9 +91,10 @@ if int(block):
     files.BLOCK_BYTES = int(block)
     reader._KEPT_ROWS = reader._MIN_BATCH_CELLS = 0
 for n in range(30):
-    inputs = {"input": f"{folder}/in.csv", "side": f"{folder}/side.csv"}
-    names = [name for name in inputs if name == "input" or "side" in open(f"{folder}/{n}.wrangle").read()]
-    report = riata.run(f"{folder}/{n}.wrangle", {k: inputs[k] for k in names}, to=f"{folder}/{tag}{n}.csv")
+    recipe, inputs = f"{folder}/{n}.wrangle", {"input": f"{folder}/in.csv"}
+    if "side" in open(recipe).read():
+        inputs["side"] = f"{folder}/side.csv"
+    report = riata.run(recipe, inputs, to=f"{folder}/{tag}{n}.csv")
     print(json.dumps(report.to_dict()["lost"]))
 """
 

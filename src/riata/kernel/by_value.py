@@ -89,6 +89,7 @@ class _Chain:
         self._kept = list(dict.fromkeys([*results, *watched]))
         self._lock = Lock()
         self._batches_to_skip = 0
+        self._known: pl.DataFrame
         self._forget()
 
     def expr(self) -> pl.Expr:

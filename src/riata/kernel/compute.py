@@ -56,7 +56,7 @@ class Compute(Operation):
         *,
         large: bool = False,
     ) -> Rows:
-        assignments = self.closure(wanted)[0]
+        assignments: Sequence[Assignment] = self.closure(wanted)[0]
         if large:
             assignments = once_per_value(assignments, wanted, self._text_slots, tally)
         layers = in_layers(assignments)
