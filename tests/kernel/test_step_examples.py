@@ -1,5 +1,6 @@
 """Every step variant's declared example is right."""
 
+import re
 from importlib import metadata
 
 import pytest
@@ -31,3 +32,14 @@ def test_example(name):
     example = variant.example
     assert any(find_variant(step) is variant for step in parse_recipe(example.recipe))
     assert run(example.recipe, example.given, **example.side_tables) == rows_of(example.gives)
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_with_missing_and_mismatched_cells(name):
+    """An example has both, or else its result is the same when its text is all mismatched."""
+    example = VARIANTS[name].example
+    cells = re.split("[|,;]", example.given.replace('""', ""))
+    assert "" in cells
+    if not {"n/a", "soon", "oops"} & set(cells):
+        recipe = f"settype col: * type: Integer\n{example.recipe}"
+        assert run(recipe, example.given, **example.side_tables) == rows_of(example.gives)

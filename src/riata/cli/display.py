@@ -41,6 +41,10 @@ def print_report(report: Report) -> None:
     for output in report.outputs:
         _say(_outcome(output))
     _say_some([_lost(lost) for lost in report.lost])
+    if any(
+        re.fullmatch(r"-?[\d.]+,\d{1,2}", cell) for lost in report.lost for cell in lost.examples
+    ):
+        _say("Note: if commas are this file's decimal marks, pass --decimal ,")
     _say_some([f"Note: {note}" for note in report.notes])
     _say(f"Done in {report.seconds:.2f} s")
 

@@ -15,7 +15,7 @@ Unit = Literal["year", "quarter", "month", "week", "day", "hour", "minute", "sec
 
 _DAY = 86_400_000_000
 _LONG_MONTH = 31 * _DAY
-_MONTHS = {"year": 12, "quarter": 3, "month": 1}
+MONTHS_IN = {"year": 12, "quarter": 3, "month": 1}
 _MICROSECONDS = {
     "week": 7 * _DAY,
     "day": _DAY,
@@ -43,7 +43,7 @@ def date_add(scope: Scope, date: Date, count: Number, unit: Unit) -> Result:
 
     The result has the date's own order of fields, with dashes between them.
     """
-    if unit in _MONTHS:
+    if unit in MONTHS_IN:
         moved = _months_later(scope, date.clock(), _months(count, unit))
     else:
         most = _FURTHEST_YEARS * 366 * _DAY // _MICROSECONDS[unit]
@@ -70,8 +70,8 @@ def date_dif(scope: Scope, start: Date, end: Date, unit: Literal[Unit, "dayofyea
         return last.dt.ordinal_day() - first.dt.ordinal_day()
     if (here := start.offset()) is not None and (there := end.offset()) is not None:
         last = scope.bind(last + pl.duration(minutes=(here - there).fill_null(0)))
-    if unit in _MONTHS:
-        span, size = _on_even_months(last) - _on_even_months(first), _MONTHS[unit] * _LONG_MONTH
+    if unit in MONTHS_IN:
+        span, size = _on_even_months(last) - _on_even_months(first), MONTHS_IN[unit] * _LONG_MONTH
     else:
         span, size = (last - first).dt.total_microseconds(), _MICROSECONDS[unit]
     span = scope.bind(span)
@@ -94,7 +94,7 @@ def eomonth(scope: Scope, date: Clock, months: Number) -> Integer:
 
 
 def _months(count: Column, unit: str) -> pl.Expr:
-    return shift(count, _FURTHEST_YEARS * 12 // _MONTHS[unit]) * _MONTHS[unit]
+    return shift(count, _FURTHEST_YEARS * 12 // MONTHS_IN[unit]) * MONTHS_IN[unit]
 
 
 def _months_later(scope: Scope, date: pl.Expr, months: pl.Expr) -> pl.Expr:

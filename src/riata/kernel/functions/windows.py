@@ -11,7 +11,7 @@ from riata.kernel.assignments import InPlace, Picked
 from riata.kernel.column import Column, Result
 from riata.kernel.formulas import Scope
 from riata.kernel.frames import Extent, nearest_values, rows_within
-from riata.kernel.functions.date_arithmetic import Unit
+from riata.kernel.functions.date_arithmetic import MONTHS_IN, Unit
 from riata.kernel.functions.registry import Example, window
 from riata.kernel.kinds import Date, Integer, Value, whole_number
 from riata.kernel.types import Form
@@ -19,7 +19,6 @@ from riata.kernel.types import Form
 Distance = Annotated[int, whole_number(1)]
 Gap = Annotated[int, whole_number(0)]
 
-_MONTHS = {"year": 12, "quarter": 3, "month": 1}
 _LONGEST_GAP = 1200  # years, which is the whole calendar
 
 
@@ -85,8 +84,8 @@ def session(scope: Scope, time: Date, n: Gap, unit: Unit) -> Column:
     now = scope.bind(time.instant())
     previous = scope.across_rows(now.forward_fill().shift())
     earlier, later = pl.min_horizontal(previous, now), pl.max_horizontal(previous, now)
-    if unit in _MONTHS:
-        apart = later > earlier.dt.offset_by(f"{min(n * _MONTHS[unit], _LONGEST_GAP * 12)}mo")
+    if unit in MONTHS_IN:
+        apart = later > earlier.dt.offset_by(f"{min(n * MONTHS_IN[unit], _LONGEST_GAP * 12)}mo")
     else:
         length = timedelta(**{f"{unit}s": 1})
         apart = later - earlier > length * min(n, timedelta(days=_LONGEST_GAP * 366) // length)

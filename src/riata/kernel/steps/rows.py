@@ -66,6 +66,6 @@ def splitrows(
     )
 
 
-@step("comment", Example("comment comment: 'checked'", "a|n/a", "a|n/a"))
+@step("comment", Example("comment comment: 'checked'", "a,b|n/a,", "a,b|n/a,"))
 def comment(table: Table, comment: str = "") -> None:
     """Does nothing. Usually written `// text`."""

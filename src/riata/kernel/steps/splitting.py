@@ -9,6 +9,7 @@ import polars as pl
 from riata.kernel import jsontext
 from riata.kernel.column import Column, Result
 from riata.kernel.kinds import Match
+from riata.kernel.lists import every_other
 from riata.kernel.matching import Matcher
 from riata.kernel.steps.arguments import OneColumn, at_least, chosen_names
 from riata.kernel.steps.clauses import Clauses, span
@@ -229,7 +230,7 @@ def extractlist(
         's|a=1&b=x|none|""',
         's,o|a=1&b=x,"{""a"":""1"",""b"":""x""}"|none,{}|,{}',
     ),
-    assumed="The default name. Space around a key is ignored, and its first value counts.",
+    assumed="The default name. Space around a key is ignored, and its last value counts.",
 )
 def extractkv(
     table: Table,
@@ -242,11 +243,13 @@ def extractkv(
     """Adds an object of the key and value pairs in a cell whose keys match `key`."""
     pairs = _between(Matcher.of(delimiter), table.bind(col.text().fill_null("")))
     name, value = Matcher.of(valueafter).split(pl.element(), 1, lambda expr: expr)
-    name = name.str.strip_chars()
+    halves = pairs.list.eval(pl.struct(name=name.str.strip_chars(), value=value))
+    name, value = (pl.element().struct.field(half) for half in ("name", "value"))
     wanted = Matcher.of(key).whole_cell().contains(name) & value.is_not_null()
-    member = jsontext.quote(name) + ":" + jsontext.quote(value)
-    members = pairs.list.eval(member.filter(wanted & name.is_first_distinct())).list.join(",")
-    cells = table.column(Result("{" + members + "}", label=MAP))
+    entries = halves.list.eval(
+        pl.struct(key=pl.when(wanted).then(name), value=jsontext.quote(value))
+    )
+    cells = table.column(Result(jsontext.object_from(entries), label=MAP))
     table.add([cells], [as_ or f"extractkv_{col.name}"])
 
 
@@ -263,7 +266,7 @@ def countpattern(table: Table, col: OneColumn, clauses: Clauses, as_: str | None
 
 
 def _between(matcher: Matcher, text: pl.Expr) -> pl.Expr:
-    return matcher.pieces(text).list.gather_every(2)
+    return every_other(matcher.pieces(text))
 
 
 def _check_limit(limit: int) -> None:
