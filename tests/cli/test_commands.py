@@ -181,3 +181,11 @@ def test_long_work_shows_a_bar_on_a_terminal(long_job, monkeypatch):
         shown += os.read(screen, 1000)
     os.close(screen)
     assert "━" in shown.decode(errors="ignore")
+
+
+def test_dev_stdout_adds_to_a_log_and_does_not_replace_it(tmp_path):
+    (tmp_path / "log").write_text("earlier\n")
+    arguments = ["run", "r.wrangle", "--input", "in.csv", "--to", "/dev/stdout"]
+    with (tmp_path / "log").open("a") as log:
+        subprocess.run([*COMMAND, *arguments], stdout=log, stderr=subprocess.PIPE, check=True)
+    assert (tmp_path / "log").read_text() == "earlier\nn,twice\n1,2\n2,4\n"

@@ -92,3 +92,16 @@ def test_without_a_key_it_is_the_difference_of_two_bags(tmp_path_factory, old, n
     difference = riata.diff(folder / "old.csv", folder / "new.csv")
     assert difference.only_old.count == (Counter(old) - Counter(new)).total()
     assert difference.only_new.count == (Counter(new) - Counter(old)).total()
+
+
+def test_no_tolerance_is_digit_for_digit(diff):
+    assert diff("v|9.10", "v|9.1", tolerance=0).same
+    assert not diff("v|9007199254740993", "v|9007199254740992.0", tolerance=0).same
+
+
+def test_keys_and_empty_rows_as_two_writers_spell_them(diff):
+    assert diff("k,v|1.50,a|,", 'k,v|1.5,a|"",', "k").same
+
+
+def test_the_rows_count_even_with_no_column_to_compare(diff):
+    assert not diff("id|1", "id|1|2", ignore="id").same

@@ -206,3 +206,19 @@ def test_recorded_columns_follow_their_names_when_a_file_changes(tmp_path, data,
     report = riata.run(write_flow(tmp_path, RECORDED, data, r=recipe))
     assert report.to_polars().rows() == [(4, 6)]
     assert [note.partition("recorded: ")[2] for note in report.notes] == [noted] * bool(noted)
+
+
+def test_a_macro_argument_of_several_values_is_a_list(tmp_path):
+    body = "groupby group: $target value: COUNT()\nderive value: MERGE([$target], '-') as: 'm'"
+    call = "macro name: 'both' parameters: ['target',a,b]"
+    write_flow(tmp_path, MACROS, "a,b\n1,x\n1,x\n", r=call, macro_scale=SCALE, macro_both=body)
+    assert riata.run(tmp_path).to_polars().rows() == [(1, "x", "1-x", 2)]
+
+
+def test_a_failed_run_leaves_no_new_folders(tmp_path):
+    write_flow(tmp_path, data="n\n" + "1\n" * 2_000_000)
+    with (tmp_path / "d.csv").open("ab") as file:
+        file.write(b"\xff\n")
+    with pytest.raises(riata.InputError, match="line 2000002"):
+        riata.run(tmp_path, recipe="left", to=tmp_path / "new/deep/out.csv")
+    assert not (tmp_path / "new").exists()

@@ -50,7 +50,7 @@ def test_dropping_zeros_spares_codes_long_numbers_and_formatted_text(flow):
     data = "a|1.50|007|12345678901234567.2500|-0.00|n/a|2e3"
     recipe = "derive value: NUMFORMAT(2, '0.00') as: 'f'"
     assert flow(recipe, data, "o.csv", "trailing_zeros: drop") == (
-        "f,a|2.00,1.5|2.00,007|2.00,12345678901234567.25|2.00,0|2.00,n/a|2.00,2000"
+        "f,a|2.00,1.5|2.00,007|2.00,12345678901234567.25|2.00,0|2.00,n/a|2.00,2e3"
     )
 
 

@@ -127,9 +127,10 @@ def test_blank_rows_are_skipped_but_a_quoted_empty_row_is_real(path):
     assert result.notes == ["skipped 4 blank rows (first at line 2)"]
 
 
-def test_blank_rows_can_be_kept(path):
+def test_rows_of_empty_cells_can_be_kept(path):
     result = read(path, "a,b\n\n,\n1,2\n", blank_rows="keep")
-    assert (result.rows, result.notes) == ([("", None), ("", ""), ("1", "2")], [])
+    assert result.rows == [("", ""), ("1", "2")]
+    assert result.notes == ["skipped 1 blank row (line 2)"]
 
 
 def test_one_column_keeps_the_gaps_between_its_values(path):

@@ -1,6 +1,7 @@
 """The command line. It translates arguments and shows reports, and holds no rules."""
 
 import gc
+import io
 import os
 import signal
 import sys
@@ -14,12 +15,15 @@ _FAILED, _WRONG_USAGE, _INTERRUPTED, _READER_GONE = 1, 2, 130, 141
 
 def main() -> NoReturn:
     given = arguments.parser().parse_args(sys.argv[1:] or ["--help"])
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     _tune_process(frugal=getattr(given, "memory", None) is not None)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt_once)
     try:
         status = commands.COMMANDS[given.command](given)
-        sys.stdout.flush()
+        print(end="", flush=True)
     except RiataError as error:
         display.print_error(error)
         status = _WRONG_USAGE if isinstance(error, UsageError) else _FAILED
@@ -28,6 +32,9 @@ def main() -> NoReturn:
         os._exit(_INTERRUPTED)  # without waiting for Polars, which may be deep in a sort
     except BrokenPipeError:  # as when `head` has seen enough
         os._exit(_READER_GONE)
+    except OSError as error:  # standard output itself, on a full disk
+        print(f"error: {error}", file=sys.stderr, flush=True)
+        os._exit(_FAILED)
     gc.freeze()  # spares the exit a last collection
     sys.exit(status)
 

@@ -151,7 +151,7 @@ def _say_some(lines: Sequence[str]) -> None:
 
 
 def _say(text: str) -> None:
-    sys.stdout.flush()
+    print(end="", flush=True)
     print(_printable(text), file=sys.stderr)
 
 

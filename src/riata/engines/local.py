@@ -1,10 +1,12 @@
 """The local engine: a whole plan as one streaming Polars query on all of this machine's cores."""
 
+import atexit
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
-from pathlib import Path
+from functools import cache
+from tempfile import TemporaryDirectory
 from threading import Thread
 
 import polars as pl
@@ -61,15 +63,23 @@ def _collect(queries: Sequence[pl.LazyFrame]) -> list[pl.DataFrame]:
     return outcome.result()
 
 
+@cache
+def _spill_folder() -> TemporaryDirectory[str]:
+    """Polars keeps the first one that it is given, so it lasts until the process ends."""
+    folder = TemporaryDirectory(prefix="riata-spill-", ignore_cleanup_errors=True)
+    atexit.register(folder.cleanup)
+    return folder
+
+
 @contextmanager
-def memory_budget(size: int | None, scratch: Callable[[], Path]) -> Iterator[None]:
+def memory_budget(size: int | None) -> Iterator[None]:
     """Past so many bytes, sorts, groups and joins spill to disk. The budget is process-wide."""
     if size is None:
         yield
         return
     settings = {
         "POLARS_OOC_MEMORY_BUDGET_MB": str(max(size // 10**6, 1)),
-        "POLARS_OOC_SPILL_DIR": str(scratch()),
+        "POLARS_OOC_SPILL_DIR": _spill_folder().name,
     }
     before = {name: os.environ.get(name) for name in settings}
     os.environ.update(settings)

@@ -71,9 +71,9 @@ def _fold_text(steps: Sequence[Step], reading: Reading) -> tuple[Reading, int]:
     if not steps or steps[0].verb != "splitrows":
         return reading, 0
     rows = steps[0]
-    line_end = _literal(rows, "on")
-    quote = _literal(rows, "quote", absent="")
-    escape = _literal(rows, "quoteEscapeChar", absent=quote or _QUOTE)
+    line_end = literal_of(rows, "on")
+    quote = literal_of(rows, "quote", absent="")
+    escape = literal_of(rows, "quoteEscapeChar", absent=quote or _QUOTE)
     if (
         not (_is(rows, ("splitrows",), "col", "on", "quote", "quoteEscapeChar") and line_end)
         or not _reads_first_column(rows)
@@ -96,7 +96,7 @@ def _fold_cells(steps: Sequence[Step], rows: Reading) -> tuple[Reading, int]:
     if not steps or not _is(steps[0], ("split", "splitpatterns"), *allowed):
         return lines
     split = steps[0]
-    delimiter = _literal(split, "on") or ""
+    delimiter = literal_of(split, "on") or ""
     match split.parameters.get("limit", (Number(1),)):
         case (Number(value=int(limit)),) if 1 <= limit < _MAX_WIDTH:
             width = limit + 1
@@ -109,7 +109,7 @@ def _fold_cells(steps: Sequence[Step], rows: Reading) -> tuple[Reading, int]:
         or delimiter in '\r\n"'
         or (delimiter.isalpha() and _flag(split, "ignoreCase"))
         or (names and (len(names) != width or names != _split_names(width)))
-        or _literal(split, "quote", absent="") != rows.quote
+        or literal_of(split, "quote", absent="") != rows.quote
     ):
         return lines
     table = replace(rows, format="csv", delimiter=delimiter, width=width)
@@ -140,8 +140,8 @@ def _unquoting_job(step: Step) -> str | None:
     allowed = ("type", "col", "on", "with", "global", "ignoreCase")
     if not _is(step, ("replace", "replacepatterns"), *allowed) or not _flag(step, "global"):
         return None
-    replacement = _literal(step, "with")
-    if _literal(step, "on") == _QUOTE * 2 and replacement == _QUOTE:
+    replacement = literal_of(step, "with")
+    if literal_of(step, "on") == _QUOTE * 2 and replacement == _QUOTE:
         return "undouble"
     patterns = [_plain(item) for item in step.parameters.get("on", ())]
     return "unwrap" if patterns == [Pattern(_OUTER_QUOTES)] and replacement == "" else None
@@ -206,7 +206,7 @@ def _texts(step: Step, name: str) -> list[str]:
     return [item.value for item in step.parameters.get(name, ()) if isinstance(item, String)]
 
 
-def _literal(step: Step, name: str, absent: str | None = None) -> str | None:
+def literal_of(step: Step, name: str, absent: str | None = None) -> str | None:
     """A parameter's text, if it is a string or a pattern that can match only one text."""
     match step.parameters.get(name):
         case None:

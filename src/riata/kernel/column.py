@@ -107,6 +107,22 @@ class Column:
         )
 
     @property
+    def is_set_as_text(self) -> bool:
+        """A step has said that these cells are not numbers, whatever they look like."""
+        label = self.label
+        chosen = (
+            label.firm and label.hint if isinstance(label, Guess) else self.type_is_set and label
+        )
+        return chosen == STRING
+
+    @property
+    def spelling_passed_on(self) -> Spelling:
+        """For text made from this column's: a number that was formatted on purpose stays so."""
+        formatted = self.spelling in (Spelling.FORMAT, Spelling.KEPT)
+        is_date = isinstance(self.label, Type) and self.label.is_date
+        return Spelling.KEPT if formatted and not is_date else Spelling.STEP
+
+    @property
     def is_number(self) -> bool:
         """Years and `yyyymmdd` dates count: people do sums with them."""
         format = self.type.format if self.form is Form.TEXT else None
@@ -256,6 +272,8 @@ class Column:
 
     def _parse(self, type: Type) -> pl.Expr:
         if format := type.format:
+            if isinstance(self.label, Guess):
+                self.label.refuse_mingled_orders()
             quick = self._read_quickly(format)
             unread = pl.when(quick.is_null()).then(self.text())
             rest = date_reading.read(format, unread, self._this_year)

@@ -170,7 +170,9 @@ def _values(a: Column, b: Column) -> tuple[pl.Expr, pl.Expr] | None:
         return None
     if _compare_as_dates(a, b):
         return _instant(a), _instant(b)
-    if Form.BOOLEAN in (a.form, b.form) or a.type == BOOL == b.type:
+    # Codes such as F and N look like Booleans, so two guessed columns still compare as text.
+    chosen = a.type == BOOL == b.type and (a.type_is_set or b.type_is_set)
+    if Form.BOOLEAN in (a.form, b.form) or chosen:
         return a.parsed(BOOL), b.parsed(BOOL)
     if not (a.is_number or b.is_number):
         return None
@@ -184,7 +186,13 @@ def _values(a: Column, b: Column) -> tuple[pl.Expr, pl.Expr] | None:
 
 def _compare_as_dates(a: Column, b: Column) -> bool:
     dates = [one for one in (a, b) if one.type.is_date and not one.is_number]
-    return bool(dates) and not (a.type.is_number or b.type.is_number)
+    numbers = [one for one in (a, b) if one.type.is_number]
+    return bool(dates) and all(map(_spells_a_date, numbers))
+
+
+def _spells_a_date(number: Column) -> bool:
+    """`20200102` does; any other number beside a date is Unix milliseconds."""
+    return number.type == INTEGER and number.date_format.tokens == ("yyyy", "MM", "dd")
 
 
 def _read_as_partner(column: Column, partner: Column) -> Column:

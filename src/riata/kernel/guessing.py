@@ -14,6 +14,7 @@ from functools import cached_property
 
 import polars as pl
 
+from riata.errors import RecipeError
 from riata.kernel import inference
 from riata.kernel.dates import DateFormat
 from riata.kernel.inference import Sample
@@ -36,9 +37,11 @@ class Guess:
     hint: Type | None = None
     """A type that the column was given before. It holds as long as most cells fit it."""
     firm: bool = False
-    """The hint was set by a step, so it is taken to the letter and never revised."""
+    """The hint was set by a step, so it is never revised, and holds if any cell fits it."""
     parents: Sequence[Label] = ()
     """The labels of the columns that this one was made from."""
+    mingles: bool = False
+    """Its cells are those of its parents, side by side, as after a union."""
     _sample: Sample | None = field(default=None, repr=False)
     _type: Type | None = field(default=None, repr=False)
 
@@ -72,7 +75,7 @@ class Guess:
     def proposal(self) -> Type:
         """The type but for the order of day and month, which may take a query to settle."""
         hint, sample = self.hint, self.sample
-        if hint and _mostly_fits(sample, hint):
+        if hint and _fits(sample, hint, 0 if self.firm else 0.5):
             if self.firm:
                 return hint
             type = datetime_type(replace(hint.format, lenient=True)) if hint.format else hint
@@ -82,6 +85,16 @@ class Guess:
             return type
         fractions = self.key in self.planning.disproved or inference.has_fractions(sample)
         return FLOAT if fractions else INTEGER
+
+    def refuse_mingled_orders(self) -> None:
+        """No one format can read `02/03` as both 2 March and 3 February."""
+        orders = {_evident_day_first(parent) for parent in self.parents} if self.mingles else set()
+        if orders >= {True, False}:
+            raise RecipeError(
+                f"{_quoted(self.name)} mixes day-first and month-first dates from two places",
+                hint="Give them one format with dateformat before they come together.",
+                column=self.name,
+            )
 
     def _decide(self) -> Type:
         format = self.proposal.format
@@ -178,14 +191,27 @@ def _first_present_cells(planning: Planning, request: Request) -> dict[str, Samp
     return dict(zip(request.slots, found, strict=True))
 
 
-def _mostly_fits(sample: Sample, type: Type) -> bool:
+def _fits(sample: Sample, type: Type, share: float) -> bool:
+    """Whether so many of the cells fit, and at least one if there are any."""
     readings = [type]
     if type == INTEGER:
         readings = [FLOAT]
     elif type.format and (swapped := type.format.swapped()):
         readings.append(datetime_type(swapped))
     fitting = max(inference.count_fitting(sample, reading) for reading in readings)
-    return fitting * 2 >= sum(sample.values())
+    return not sample or fitting >= max(sum(sample.values()) * share, 1)
+
+
+def _evident_day_first(label: Label) -> bool | None:
+    format = (label.proposal if isinstance(label, Guess) else label).format
+    if not format or not (other := format.swapped()):
+        return None
+    if isinstance(label, Guess) and not label.is_firm:
+        own, turned = (
+            inference.count_fitting(label.sample, datetime_type(f)) for f in (format, other)
+        )
+        return None if own == turned else _is_day_first(format if own > turned else other)
+    return _is_day_first(format)
 
 
 def _is_day_first(format: DateFormat) -> bool:

@@ -151,6 +151,8 @@ def _word(words: tuple[str, ...]) -> Kind:
     spellings = {word.lower(): word for word in words}
 
     def read(node: Node, parameters: Parameters) -> str:
+        if node == tree.Call("NULL"):
+            node = tree.Name("null", place=node.place)
         if not isinstance(node, tree.Name | tree.String | tree.Variable):
             raise expected(f"one of {', '.join(words)}", node)
         word = bare_word(node, parameters)

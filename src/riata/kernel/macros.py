@@ -12,6 +12,8 @@ from riata.wrangle.limits import check_depth
 from riata.wrangle.parser import parse_formula, parse_recipe
 from riata.wrangle.tree import Node, Step
 
+Lists = Mapping[str, tuple[Node, ...]]
+
 MAX_DEPTH = 10
 MAX_STEPS = 10_000
 MAX_NODES = 100_000
@@ -65,8 +67,8 @@ def _called(step: Step, macros: Mapping[str, Macro]) -> str:
     return found[0]
 
 
-def _arguments(step: Step, name: str, macro: Macro) -> dict[str, Node]:
-    given: dict[str, Node] = {}
+def _arguments(step: Step, name: str, macro: Macro) -> dict[str, tuple[Node, ...]]:
+    given: dict[str, tuple[Node, ...]] = {}
     for pair in step.parameters.get("parameters", ()):
         match items(pair):
             case [tree.String(value=key) as node, first, *rest]:
@@ -76,34 +78,40 @@ def _arguments(step: Step, name: str, macro: Macro) -> dict[str, Node]:
                         hint=suggest(key, macro.defaults, "parameters"),
                         place=node.place,
                     )
-                given[key] = tree.Array((first, *rest)) if rest else first
+                given[key] = (first, *rest)
             case _:
                 raise expected("a name and its value, such as ['source',price],", pair)
     for key, default in macro.defaults.items():
         if key not in given:
             if default is None:
                 raise RecipeError(f"the macro '{name}' needs a value for '{key}'", place=step.place)
-            given[key] = parse_formula(default)
+            given[key] = (parse_formula(default),)
     return given
 
 
-def _fill_lists(
-    lists: Mapping[str, tuple[Node, ...]], arguments: Mapping[str, Node]
-) -> dict[str, tuple[Node, ...]]:
-    return {key: tuple(_fill(node, arguments) for node in nodes) for key, nodes in lists.items()}
+def _fill_lists(lists: Lists, arguments: Lists) -> Lists:
+    return {key: _fill_list(nodes, arguments) for key, nodes in lists.items()}
 
 
-def _fill(node: Node, arguments: Mapping[str, Node]) -> Node:
+def _fill_list(nodes: tuple[Node, ...], arguments: Lists) -> tuple[Node, ...]:
+    """An argument of several values takes their places in a list."""
+    return tuple(filled for node in nodes for filled in _fill(node, arguments))
+
+
+def _fill(node: Node, arguments: Lists) -> tuple[Node, ...]:
     match node:
-        case tree.Variable(name=name):
-            return arguments.get(name, node)
+        case tree.Variable(name=name) if name in arguments:
+            return arguments[name]
         case tree.Call():
-            return replace(node, arguments=tuple(_fill(n, arguments) for n in node.arguments))
+            filled = (_fill(argument, arguments) for argument in node.arguments)
+            node = replace(
+                node, arguments=tuple(n[0] if len(n) == 1 else tree.Array(n) for n in filled)
+            )
         case tree.Array():
-            return replace(node, items=tuple(_fill(n, arguments) for n in node.items))
+            node = replace(node, items=_fill_list(node.items, arguments))
         case tree.Record():
-            return replace(node, fields=_fill_lists(node.fields, arguments))
-    return node
+            node = replace(node, fields=_fill_lists(node.fields, arguments))
+    return (node,)
 
 
 def _check_size(step: Step) -> None:

@@ -62,3 +62,15 @@ def reconcile(found: Sequence[str], recorded: Sequence[str]) -> list[str]:
 def sanitize(name: str) -> str:
     """Spaces become underscores, and other characters that are not letters or digits go."""
     return re.sub(r"\W", "", re.sub(r"\s", "_", name.strip()))
+
+
+def differences(found: Sequence[str], names: Sequence[str], recorded: Sequence[str]) -> str:
+    """What `reconcile` met on its way from `found` to `names`, in words."""
+    pairs = zip(found, names, strict=True)
+    changes = [
+        f"'{old}' is read as '{new}'" for old, new in pairs if old.casefold() != new.casefold()
+    ]
+    had, has = set(recorded), set(names)
+    changes += [f"'{name}' is new" for name in names if name not in had]
+    changes += [f"'{name}' is absent" for name in recorded if name not in has]
+    return ", ".join(changes[:5]) + (f" and {len(changes) - 5} more" if len(changes) > 5 else "")

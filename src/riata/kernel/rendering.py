@@ -70,7 +70,7 @@ def _shortest(table: Table, slot: str) -> str:
 
 def _respelled(table: Table, slot: str) -> pl.Expr:
     text = pl.col(slot)
-    untidy = text.str.contains(r"\.[0-9]*0\s*\z|\A\s*[+-]?\.|\.\s*\z|[0-9.][eE]")
+    untidy = text.str.contains(r"\.[0-9]*0\s*\z|\A\s*[+-]?\.|\.\s*\z")
     cells = table.bind(pl.when(untidy).then(text))
     shortest = (
         pl.when(cells.str.contains(r"\A(?:-?[1-9][0-9]*|0)\.[0-9]*\z"))

@@ -11,7 +11,7 @@ import polars as pl
 from riata.errors import Place, RecipeError, suggest
 from riata.kernel import inference, scalars
 from riata.kernel.assignments import Assignment, Window
-from riata.kernel.column import Column, Result
+from riata.kernel.column import Column, Result, Spelling
 from riata.kernel.compute import Compute
 from riata.kernel.guessing import Guess, Label
 from riata.kernel.lowering import Request
@@ -93,9 +93,11 @@ class Table:
         self.columns = [*self._columns[:at], *new, *self._columns[at:]]
 
     def rewrite(self, column: Column, cells: Column | pl.Expr) -> None:
-        """Gives a column new cells. A type that it had holds as long as they still fit it."""
+        """Gives a column new cells. A type that it had holds as long as they fit it."""
         if isinstance(cells, pl.Expr):
             cells = self.column(Result(cells))
+        if cells.spelling is Spelling.STEP:
+            cells = replace(cells, spelling=column.spelling_passed_on)
         old = column.label
         if column.locked:
             assert isinstance(old, Type)
@@ -118,6 +120,8 @@ class Table:
         if not cells.has_own_type:
             parents = [column.label for column in self.mentioned[:10] if column.label]
             label = self.guess(cells.slot, name, parents=parents)
+            if isinstance(cells.label, Guess):
+                label.parents, label.mingles = [*cells.label.parents], cells.label.mingles
         return replace(cells, name=name, label=label, constant=None, is_null_constant=False)
 
     def guess(

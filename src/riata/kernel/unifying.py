@@ -8,7 +8,7 @@ import polars as pl
 from riata.kernel.column import Column, Result, Spelling
 from riata.kernel.guessing import Label
 from riata.kernel.table import Table
-from riata.kernel.types import NATURAL_TYPES, Form
+from riata.kernel.types import NATURAL_TYPES, STRING, Form
 
 
 @dataclass(frozen=True)
@@ -18,12 +18,17 @@ class Unified:
     exprs: list[pl.Expr]
     template: Result
     parents: list[Label]
+    is_set_as_text: bool
 
     def column(self, table: Table, cells: pl.Expr) -> Column:
         """Cells picked from `exprs`, as an anonymous column."""
         column = table.column(replace(self.template, expr=cells))
+        if self.is_set_as_text:
+            return replace(column, type_is_set=True)
         if column.label is None and self.parents:
-            return replace(column, label=table.guess(column.slot, "", parents=self.parents))
+            guess = table.guess(column.slot, "", parents=self.parents)
+            guess.mingles = True
+            return replace(column, label=guess)
         return column
 
 
@@ -34,6 +39,8 @@ def unify(columns: Sequence[Column]) -> Unified:
     if forms == {Form.INTEGER, Form.DECIMAL} and all(map(_fits_a_double, real)):
         forms, labels = {Form.DECIMAL}, [NATURAL_TYPES[Form.DECIMAL]]
     form = forms.pop() if len(forms) == 1 == len(labels) else Form.TEXT
+    if as_text := any(column.is_set_as_text for column in real):
+        labels = [STRING]
     untouched = all(column.spelling is Spelling.SOURCE for column in real)
     formatted = any(column.spelling in (Spelling.FORMAT, Spelling.KEPT) for column in real)
     template = Result(
@@ -48,7 +55,7 @@ def unify(columns: Sequence[Column]) -> Unified:
         else (column.text() if form is Form.TEXT else column.raw.cast(form.value))
         for column in columns
     ]
-    return Unified(exprs, template, [label for label in labels if label is not None])
+    return Unified(exprs, template, [label for label in labels if label is not None], as_text)
 
 
 def choose(branches: Sequence[tuple[pl.Expr, Column]], otherwise: Column) -> Column:

@@ -61,8 +61,8 @@ class Difference:
 
     @property
     def same(self) -> bool:
-        rows = self.only_old.count or self.only_new.count or self.changed
-        return not (rows or self.columns_only_old or self.columns_only_new)
+        rows = self.old_rows != self.new_rows or self.only_old.count or self.changed
+        return not (rows or self.only_new.count or self.columns_only_old or self.columns_only_new)
 
     def to_dict(self) -> dict[str, Any]:
         return {"same": self.same, **asdict(self)}
@@ -73,7 +73,7 @@ def diff(
     new: PathLike,
     key: str | Sequence[str] = (),
     *,
-    ignore: Sequence[str] = (),
+    ignore: str | Sequence[str] = (),
     tolerance: float = 1e-9,
     memory: str | int | None = None,
     read: Mapping[str, Any] | None = None,
@@ -86,7 +86,7 @@ def diff(
     if not 0 <= tolerance < 1:
         raise UsageError(f"the tolerance is a share from 0 to below 1, not {tolerance}")
     budget = size_in_bytes(memory) or _DEFAULT_MEMORY
-    readings = as_reading(read or {}), Reading()
+    readings = as_reading({"blank_rows": "keep", **(read or {})}), Reading(blank_rows="keep")
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="riata-")))
         readers = [
@@ -97,7 +97,7 @@ def diff(
         spreader = _Spreader(folder, min(max(parts, 1), _MOST_PARTS))
         while True:
             try:
-                difference = _outline(readers, [key] if isinstance(key, str) else key, ignore)
+                difference = _outline(readers, _listed(key), _listed(ignore))
                 _compare(readers, difference, spreader, tolerance)
                 return difference
             except Replan:  # a late JSON key, which each reader meets once at most
@@ -105,6 +105,10 @@ def diff(
             except OSError as error:
                 hint = "Set TMPDIR to a folder with room for both results."
                 raise OutputError(f"cannot write temporary files: {error}", hint=hint) from error
+
+
+def _listed(names: str | Sequence[str] | None) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names or ()
 
 
 class _Spreader:
@@ -153,8 +157,7 @@ def _compare(
 ) -> None:
     columns = [str(n) for n in range(len(difference.compared))]
     sides = [
-        _texts(reader, difference.compared, sign)
-        for reader, sign in zip(readers, (-1, 1), strict=True)
+        _texts(reader, difference, sign) for reader, sign in zip(readers, (-1, 1), strict=True)
     ]
     leftovers, with_fractions = [], set()
     for share in spreader.shares(pl.concat(sides), columns):
@@ -179,11 +182,13 @@ def _compare(
     }
 
 
-def _texts(reader: Reader, names: Sequence[str], sign: int) -> pl.LazyFrame:
+def _texts(reader: Reader, difference: Difference, sign: int) -> pl.LazyFrame:
+    names = difference.compared
     places = {one.name.casefold(): (str(n), one.dtype) for n, one in enumerate(reader.columns)}
     wanted = [places[name.casefold()] for name in names]
     rows = reader.scan([position for position, _ in wanted])
     texts = [as_text(pl.col(position), dtype).fill_null("") for position, dtype in wanted]
+    texts = [_trimmed(t) if n in difference.key else t for n, t in zip(names, texts, strict=True)]
     rows = rows.with_columns(pl.lit(sign, pl.Int64).alias(_SIDE))
     return rows.select(*(text.alias(str(n)) for n, text in enumerate(texts)), _SIDE)
 
@@ -245,8 +250,16 @@ def _record(
     difference.only_new.add(pairs.filter(has_new & (~has_old | apart)).select(theirs))
 
 
+def _trimmed(text: pl.Expr) -> pl.Expr:
+    """Without the zeros that end a fraction."""
+    padded = text.str.contains(r"\A-?[0-9]+\.[0-9]*0\z")
+    return pl.when(padded).then(text.str.strip_chars_end("0").str.strip_suffix(".")).otherwise(text)
+
+
 def _close(old: pl.Expr, new: pl.Expr, tolerance: float) -> pl.Expr:
     """Whole numbers must be spelled alike: they may be codes, or too long for a double."""
+    if not tolerance:
+        return _trimmed(old) == _trimmed(new)
     fraction = rf"\A{FRACTIONAL}\z"
     a, b = (side.cast(pl.Float64, strict=False) for side in (old, new))
     near = a.is_close(b, rel_tol=tolerance, abs_tol=tolerance / 1000)

@@ -93,7 +93,7 @@ class Execution:
         started = time.perf_counter()
         try:
             self._check()
-            with local.memory_budget(self._memory, self._scratch):
+            with local.memory_budget(self._memory):
                 planner, tally, frames = self._compute(dry=dry)
             if not dry:
                 self._commit()
@@ -132,6 +132,7 @@ class Execution:
             try:
                 with unpacked():
                     requests = self._plan(planner)
+                    self._refuse_feedback()
                     frames = [] if dry else self._execute(requests, tally)
                 if not tally.disproved:
                     return planner, tally, frames
@@ -153,6 +154,15 @@ class Execution:
                 rendered[key] = render(table, delivery.rendering, self._job.flow.trailing_zeros)
         return [rendered[delivery.recipe, delivery.rendering] for delivery in self._deliveries]
 
+    def _refuse_feedback(self) -> None:
+        """A result among the files of its own input would be read again by the next run."""
+        for file in (one.file for one in self._deliveries if one.file and not one.file.is_stream):
+            if dataset := self._sources.gathering(file.target):
+                raise OutputError(
+                    f"{file.location} would be one of the files of the dataset '{dataset}'",
+                    hint="Write it to another folder.",
+                )
+
     def _execute(self, requests: list[Request], tally: Tally) -> list[pl.DataFrame]:
         sinks = [delivery.sink(self._scratch) for delivery in self._deliveries]
         try:
@@ -163,7 +173,9 @@ class Execution:
             )
         except OSError as error:  # readers raise InputError, so this is a full disk or the like
             file = next((one.file for one in self._deliveries if one.file), None)
-            raise (file.failure(error) if file else OutputError(str(error))) from error
+            failure = file.failure(error) if file else OutputError(str(error))
+            failure.hint = "If that place has room, the folder that TMPDIR names may have none."
+            raise failure from error
 
     def _commit(self) -> None:
         files = [delivery.file for delivery in self._deliveries if delivery.file]

@@ -94,12 +94,14 @@ class Job:
     def bind(self, inputs: Inputs, recipes: Sequence[str]) -> None:
         """Points datasets at the given inputs. One without a name needs a single candidate."""
         for name, source in inputs:
-            self.given[self.flow.find_dataset(name) if name else self._only_dataset(recipes)] = (
-                source
-            )
+            dataset = self.flow.find_dataset(name) if name else self._only_dataset(recipes)
+            if dataset in self.given:
+                hint = "To read several files as one, give their folder or a glob."
+                raise UsageError(f"the dataset '{dataset}' is given twice", hint=hint)
+            self.given[dataset] = source
 
     def _outputs(self, recipe: str | None) -> list[Output]:
-        wanted = recipe and self.flow.find_recipe(recipe)
+        wanted = recipe and self._only_recipe(recipe)
         return [output for output in self.flow.outputs if wanted in (None, output.recipe)]
 
     def _only_recipe(self, recipe: str | None) -> str:

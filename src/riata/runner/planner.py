@@ -4,18 +4,21 @@ import re
 from collections.abc import Callable, Iterable
 from collections.abc import Set as AbstractSet
 
+import polars as pl
+
 from riata.errors import FlowError, RecipeError
 from riata.flows import graph
 from riata.flows.model import Dataset
 from riata.flows.parsing_steps import fold
 from riata.flows.reading import Reading
 from riata.kernel.loading import load
-from riata.kernel.naming import reconcile
+from riata.kernel.naming import differences
 from riata.kernel.planning import Macro, Planning, Query, Settings
 from riata.kernel.recipes import apply_recipe
-from riata.kernel.source import Source
+from riata.kernel.source import SOURCE_ROW, Source
 from riata.kernel.table import Table
 from riata.kernel.types import Type
+from riata.runner import fitting
 from riata.runner.job import Job
 from riata.wrangle.tree import Steps
 
@@ -64,6 +67,7 @@ class Planner:
         dataset = self._flow.datasets.get(input)
         if dataset and not dataset.steps and dataset.read.format in (None, "text"):
             reading, steps = fold(steps, dataset.read)
+            steps = self._fitted(input, reading, steps) if reading != dataset.read else steps
             return self._dataset(input, reading).fork(), steps
         return self.table(input).fork(), steps
 
@@ -88,12 +92,21 @@ class Planner:
             dataset = self._flow.datasets[name]
             steps = graph.steps_of(self._flow, name)
             effective, steps = fold(steps, reading) if reading.format is None else (reading, steps)
+            steps = self._fitted(name, effective, steps)
             source = self._open(name, self._job.reading(name, effective))
             self.planning.enter(name, 0)
             table = self._load(name, dataset, source, as_recorded=reading == dataset.read)
             apply_recipe(table, name, steps)
             self._datasets[name, reading] = table
         return self._datasets[name, reading]
+
+    def _fitted(self, dataset: str, own: Reading, steps: Steps) -> Steps:
+        """The steps that follow a read, once it is clear that they suit the file."""
+        reading = self._job.reading(dataset, own)
+        if reading.format == "lines":
+            steps = fitting.with_delimiter(steps, reading.delimiter)
+        fitting.check_delimiter(dataset, self._open(dataset, reading), reading, steps)
+        return steps
 
     def _load(self, name: str, dataset: Dataset, source: Source, *, as_recorded: bool) -> Table:
         found = [column.name for column in source.columns]
@@ -104,10 +117,14 @@ class Planner:
             raise FlowError(f"dataset '{name}': {error.message}", hint=error.hint) from None
         if dataset.read.format == "json":
             return _with_recorded_keys(load(self.planning, source, found, types), list(recorded))
-        names = reconcile(found, list(recorded)) if recorded else found
-        if recorded and (change := _difference(found, names, list(recorded))):
+        names = fitting.column_names(name, found, list(recorded)) if recorded else found
+        if recorded and (change := differences(found, names, list(recorded))):
             self.planning.note(f"the columns of '{name}' are not as the flow recorded: {change}")
-        return load(self.planning, source, names, types)
+        table = load(self.planning, source, names, types)
+        if dataset.read.header == 1 and table.source_row and 1 in source.head(1)[SOURCE_ROW]:
+            # A typed table stands in for a file, whose header the recipe counts as row 1.
+            table.source_row = table.assign(pl.col(table.source_row) + 1)
+        return table
 
 
 def _with_recorded_keys(table: Table, keys: list[str]) -> Table:
@@ -117,14 +134,3 @@ def _with_recorded_keys(table: Table, keys: list[str]) -> Table:
     order = {key.casefold(): n for n, key in enumerate(keys)}
     table.columns = sorted(table.columns, key=lambda one: order.get(one.name.casefold(), len(keys)))
     return table
-
-
-def _difference(found: list[str], names: list[str], recorded: list[str]) -> str:
-    pairs = zip(found, names, strict=True)
-    changes = [
-        f"'{old}' is read as '{new}'" for old, new in pairs if old.casefold() != new.casefold()
-    ]
-    had, has = set(recorded), set(names)
-    changes += [f"'{name}' is new" for name in names if name not in had]
-    changes += [f"'{name}' is absent" for name in recorded if name not in has]
-    return ", ".join(changes[:5]) + (f" and {len(changes) - 5} more" if len(changes) > 5 else "")

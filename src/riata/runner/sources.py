@@ -9,7 +9,7 @@ from riata.errors import InputError, RiataError
 from riata.flows.reading import Reading
 from riata.runner.job import Job
 from riata.runner.report import InputReport
-from riata.storage.locations import STANDARD_INPUT, find_files
+from riata.storage.locations import STANDARD_INPUT, find_files, gathers
 from riata.storage.readers import Reader, open_files, open_frame
 
 
@@ -34,6 +34,13 @@ class Sources:
             return location != STANDARD_INPUT and bool(find_files(location, self._scratch))
         except RiataError:
             return False
+
+    def gathering(self, path: Path) -> str | None:
+        """The dataset whose folder or glob would take in this file, if any."""
+        sources = {name: self._job.source(name) for name, _ in self._readers}
+        return next(
+            (n for n, s in sources.items() if isinstance(s, str) and gathers(s, path)), None
+        )
 
     def size(self) -> int:
         return sum(reader.size for reader in list(self._readers.values()))

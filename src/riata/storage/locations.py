@@ -27,7 +27,10 @@ class Found(NamedTuple):
 def find_files(location: str, scratch: Callable[[], Path]) -> list[Found]:
     """The files of a path, a `file://` URL, a folder or a glob, in natural order."""
     if location == STANDARD_INPUT:
-        return [Found("standard input", spool(sys.stdin.buffer, scratch))]
+        try:
+            return [Found("standard input", spool(sys.stdin.buffer, scratch))]
+        except OSError as error:
+            raise unreadable("standard input into a temporary file", error) from error
     path = _local_path(location)
     try:
         if path.exists() or not _is_pattern(str(path)):
@@ -41,6 +44,17 @@ def find_files(location: str, scratch: Callable[[], Path]) -> list[Found]:
         raise InputError(f"{problem} {path}", hint="Names that start with . or _ are skipped.")
     unique = {file.name: file for file in found}  # `**` matches a folder and also its files
     return [unique[name] for name in in_natural_order(unique)]
+
+
+def gathers(location: str, file: Path) -> bool:
+    """Whether a folder or a glob would take in a file, once that exists."""
+    path = _local_path(location)
+    if location == STANDARD_INPUT or is_hidden(file.name) or path.is_file():
+        return False
+    if path.is_dir():
+        inside = file.is_relative_to(path.resolve())
+        return inside and not any(map(is_hidden, file.relative_to(path.resolve()).parts))
+    return file.match(str(path))
 
 
 def spool(stream: IO[bytes], scratch: Callable[[], Path]) -> Path:

@@ -1,14 +1,18 @@
 """A file is written beside its target and then renamed, so the target is whole or untouched."""
 
+import io
 import os
 import re
 import shutil
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from riata.errors import OutputError
 from riata.storage.writers import STANDARD_OUTPUT
+
+_DESCRIPTOR = re.compile(r"/dev/std(?:out|err)|/(?:dev|proc/self)/fd/[0-9]+")
 
 
 class StagedFile:
@@ -21,15 +25,19 @@ class StagedFile:
         self.location = location
         self.target = Path(location)
         self._folder: Path | None = None
+        self._new_parents: list[Path] = []
         try:
+            location.encode()  # Polars takes only paths that are text
             if self.target.is_dir():
                 raise OutputError(f"cannot write {location}: it is a folder", hint="Name a file.")
             # Standard output, pipes and devices cannot be renamed onto, so they get a copy.
-            self.is_stream = location == STANDARD_OUTPUT or (
-                self.target.exists() and not self.target.is_file()
+            self.is_stream = (
+                location == STANDARD_OUTPUT
+                or bool(_DESCRIPTOR.fullmatch(location))
+                or (self.target.exists() and not self.target.is_file())
             )
             self.target = self.target if self.is_stream else self.target.resolve()
-        except (OSError, RuntimeError) as error:
+        except (OSError, RuntimeError, ValueError) as error:
             raise self.failure(error) from error
 
     def begin(self, scratch: Callable[[], Path]) -> Path:
@@ -38,6 +46,7 @@ class StagedFile:
         beside = scratch() if self.is_stream else self.target.parent
         self._folder = beside / f".riata-{os.urandom(6).hex()}"
         try:
+            self._new_parents = [folder for folder in self._folder.parents if not folder.exists()]
             self._folder.mkdir(parents=True, mode=0o700)
         except OSError as error:
             raise self.failure(error) from error
@@ -62,6 +71,9 @@ class StagedFile:
         if self._folder:
             shutil.rmtree(self._folder, ignore_errors=True)
             self._folder = None
+            with suppress(OSError):  # one that holds the result, or anything else, stays
+                for folder in self._new_parents:
+                    folder.rmdir()
 
     def failure(self, error: Exception) -> OutputError:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
@@ -69,10 +81,12 @@ class StagedFile:
 
     def _copy_out(self, staged: Path) -> None:
         with staged.open("rb") as result:
-            if self.location == STANDARD_OUTPUT:
+            if self.location == STANDARD_OUTPUT and not hasattr(sys.stdout, "buffer"):
+                shutil.copyfileobj(io.TextIOWrapper(result, "utf-8", newline=""), sys.stdout)
+            elif self.location == STANDARD_OUTPUT:
                 sys.stdout.flush()
                 shutil.copyfileobj(result, sys.stdout.buffer)
                 sys.stdout.buffer.flush()
             else:
-                with self.target.open("wb") as stream:
+                with self.target.open("ab") as stream:
                     shutil.copyfileobj(result, stream)

@@ -38,15 +38,11 @@ def _columns(scope: Scope, node: Node) -> list[Column]:
 
 
 def _values(scope: Scope, node: Node) -> list[Column]:
-    return [
-        column
-        for item in items(node)
-        for column in (
-            _selection(scope, item)
-            if isinstance(item, tree.Wildcard | tree.Range)
-            else [scope.evaluate(item)]
-        )
-    ]
+    if isinstance(node, tree.Array):
+        return [column for item in node.items for column in _values(scope, item)]
+    if isinstance(node, tree.Wildcard | tree.Range):
+        return _selection(scope, node)
+    return [scope.evaluate(node)]
 
 
 def _order(scope: Scope, node: Node) -> list[tuple[Column, bool]]:
@@ -54,7 +50,7 @@ def _order(scope: Scope, node: Node) -> list[tuple[Column, bool]]:
     for item in items(node):
         descending = isinstance(item, Call) and item.name == "NEGATE"
         key = tree.children(item)[0] if descending else item
-        keys += [(column, descending) for column in _values(scope, tree.Array((key,)))]
+        keys += [(column, descending) for column in _values(scope, key)]
     return keys
 
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from riata.errors import RecipeError
 from riata.kernel import comparing
-from riata.kernel.column import Result
+from riata.kernel.column import Result, Spelling
 from riata.kernel.formulas import Scope
 from riata.kernel.kinds import Boolean, Formula, Value, kind_of
 from riata.kernel.naming import Names
@@ -162,7 +162,11 @@ def by_condition(
 def merge(table: Table, col: Values, with_: str = "", as_: str | None = None) -> None:
     """Adds a column that joins others, and quoted text, end to end."""
     merged = pl.concat_str([part.text().fill_null("") for part in col], separator=with_)
-    table.add([table.column(Result(merged))], [as_ or _next_column(table)])
+    kept = any(part.spelling_passed_on is Spelling.KEPT for part in col)
+    table.add(
+        [table.column(Result(merged, spelling=Spelling.KEPT if kept else Spelling.STEP))],
+        [as_ or _next_column(table)],
+    )
 
 
 @step(
@@ -229,8 +233,8 @@ def settype(
 ) -> None:
     """Sets the type that cells are checked against. The cells themselves stay as they are.
 
-    Later steps that rewrite the column keep the type as long as most cells fit it, and always if
-    it is locked.
+    Later steps that rewrite the column keep the type, unless no cell fits it any more and it is
+    not locked.
     """
     chosen = datetime_type_ or custom_type or kind_of(Type).value(Scope(table), Array(tuple(type)))
     for column in col:

@@ -29,6 +29,9 @@ class _Sides:
 
     def __init__(self, left: Table, dataset: Node) -> None:
         self.name = bare_word(dataset, {})
+        if self.name == tree.CURRENT_DATASET:
+            hint = "To join a table to itself, name the dataset or recipe that it comes from."
+            raise RecipeError("both sides would be called current_dataset", hint=hint)
         self.left, self.right = left, _side_table(left, dataset)
         # The two may share their source, and so their slots.
         self.right.columns = [_in_new_slots(column) for column in self.right.columns]
@@ -132,7 +135,10 @@ def union(table: Table, with_: Formulas, mapping: Formulas | None = None) -> Non
     An entry is a record, or just a name that the column has in every dataset.
     """
     tables = [table, *(_side_table(table, dataset) for dataset in with_)]
-    wanted = [_mapped(tables, record) for record in mapping] if mapping else _by_name(tables)
+    datasets = [tree.CURRENT_DATASET, *(bare_word(dataset, {}) for dataset in with_)]
+    wanted = (
+        [_mapped(tables, datasets, record) for record in mapping] if mapping else _by_name(tables)
+    )
     sources: dict[str, list[str]] = {}
 
     def append(cells: Sequence[pl.Expr]) -> str:
@@ -225,7 +231,7 @@ def _meeting(sides: _Sides, conditions: Sequence[Node], slots: Sequence[str]) ->
     return Filter(table.operation, slots, table.assign(met))
 
 
-def _mapped(tables: Sequence[Table], record: Node) -> tuple[str, list[Column]]:
+def _mapped(tables: Sequence[Table], datasets: list[str], record: Node) -> tuple[str, list[Column]]:
     if isinstance(record, tree.Name):
         return record.name, [table.find(record.name, record.place) for table in tables]
     if not isinstance(record, tree.Record) or not all(map(record.fields.get, ["as", "sources"])):
@@ -237,6 +243,10 @@ def _mapped(tables: Sequence[Table], record: Node) -> tuple[str, list[Column]]:
             hint="List one for each, the current dataset first, and NULL() where there is none.",
             place=record.place,
         )
+    for node, dataset in zip(sources, datasets, strict=True):
+        if isinstance(node, tree.Name) and node.dataset not in (None, dataset, datasets[0]):
+            hint = "List the sources in the order of with:, after the current dataset's."
+            raise RecipeError(f"expected a column of {dataset} here", hint=hint, place=node.place)
     name = kind_of(str).value(Scope(tables[0]), record.fields["as"][0])
     return name, [Scope(one).evaluate(node) for one, node in zip(tables, sources, strict=True)]
 

@@ -9,7 +9,7 @@ import polars as pl
 from riata.errors import RecipeError
 from riata.kernel import comparing
 from riata.kernel.formulas import Scope
-from riata.kernel.kinds import Formula, Match, Value
+from riata.kernel.kinds import Formula, Match, Value, kind_of
 from riata.kernel.matching import Matcher
 from riata.kernel.steps.arguments import (
     TARGET,
@@ -23,7 +23,6 @@ from riata.kernel.steps.arguments import (
 from riata.kernel.steps.registry import Body, Example, Shared, step
 from riata.kernel.table import Table
 from riata.kernel.types import Type
-from riata.wrangle import tree
 
 _STOCK = "item,qty|bolt,12|nut,|washer,5|rivet,n/a|pin,40|clip,5"
 _OUR_SPELLING = "The names of this variant and of its parameters."
@@ -134,7 +133,7 @@ def between(
         ("LESSTHAN", less_than, less_than_equal),
     ]:
         if bound := strict or equal:
-            inclusive = strict is None or equal == tree.Bool(True)
+            inclusive = strict is None or bool(equal and kind_of(bool).value(scope, equal))
             tests.append(scope.evaluate(call(name + "EQUAL" * inclusive, TARGET, bound)).boolean())
     if not tests:
         raise RecipeError("filter needs lessThan: or greaterThan:")

@@ -5,6 +5,7 @@ from typing import Literal
 import polars as pl
 
 from riata.kernel import comparing
+from riata.kernel.column import Result, Spelling
 from riata.kernel.formulas import Scope
 from riata.kernel.kinds import Formula, bare_word
 from riata.kernel.steps.arguments import TARGET, Columns, call, rewrite_each
@@ -136,4 +137,5 @@ def _surround(table: Table, columns: Columns, before: str, after: str) -> None:
     for column in columns:
         text = column.text()
         surrounded = pl.concat_str(pl.lit(before), text, pl.lit(after))
-        table.rewrite(column, pl.when(column.is_missing()).then(text).otherwise(surrounded))
+        cells = pl.when(column.is_missing()).then(text).otherwise(surrounded)
+        table.rewrite(column, table.column(Result(cells, spelling=Spelling.KEPT)))

@@ -53,10 +53,10 @@ def summarize(
     table: Table, group: Sequence[Column], formulas: Sequence[Node]
 ) -> tuple[list[Column], list[Column]]:
     """Moves the table on to its groups' rows, and gives their keys and the formulas' results."""
-    if not group and not formulas:
-        raise RecipeError("the step needs group: or value:")
     before = Scope(table)
     calls = [call for formula in formulas for call in _aggregates_in(formula)]
+    if not group and not calls:
+        raise RecipeError("the step needs group:, or an aggregate such as COUNT() in value:")
     reductions = [find_function(call).apply(before, call) for call in calls]
     ordered = any(find_function(call).ordered for call in calls)
     results = [one for one in reductions if isinstance(one, Result)]

@@ -8,6 +8,7 @@ import polars as pl
 from riata.errors import RecipeError
 from riata.kernel import naming
 from riata.kernel.column import Column, Spelling
+from riata.kernel.distinct import per_distinct
 from riata.kernel.formulas import Scope
 from riata.kernel.kinds import Match, expected, kind_of
 from riata.kernel.matching import Matcher
@@ -232,18 +233,26 @@ def _take_rows(table: Table, numbers: list[int] | None, recorded: list[str] | No
         return []
     for absent in set(numbers or ()) - found.keys():
         raise RecipeError(f"there is no row {absent} to take the header from")
-    # Another file's row of that number goes too, if it is the same header.
-    same = [
-        pl.all_horizontal(
-            number == at,
-            *(
-                one.text().eq_missing(cell)
-                for one, cell in zip(table.columns[:8], row, strict=False)
-            ),
+    cells = [column.text() for column in table.columns]
+    file = pl.col(table.source_file) if table.source_file else pl.lit("")
+
+    def is_header(at: int, file: str | None, *row: str | None) -> bool:
+        """Another file's row of that number goes too, if it is the same header."""
+        ours, theirs = (
+            [(cell or "").strip().casefold() for cell in one] for one in (found[at], row)
         )
-        for at, row in found.items()
-    ]
-    table.keep_rows(~pl.any_horizontal(same).fill_null(False))
+        if ours != theirs and not numbers and len({*ours} & {*theirs} - {""}) * 2 > len(ours):
+            raise RecipeError(
+                f"the header of {file} has other columns, or another order, than the first file's",
+                hint="Save the files alike, or let the dataset read their headers with header: 1.",
+            )
+        return ours == theirs
+
+    candidate = number.is_in(list(found))
+    headers = per_distinct(
+        is_header, pl.when(candidate).then(number), file, *cells, dtype=pl.Boolean()
+    )
+    table.keep_rows(~pl.when(candidate).then(headers).otherwise(False))
     return [found[at] for at in numbers or found]
 
 
@@ -256,7 +265,10 @@ def _name_after(
         names = naming.header_names(cells, names)
     if recorded:
         fits = cells is None and len(recorded) == len(names)
-        names = recorded if fits else naming.reconcile(names, recorded)
+        found, names = names, recorded if fits else naming.reconcile(names, recorded)
+        if not fits and (change := naming.differences(found, names, recorded)):
+            where = f"'{table.planning.recipe}', step {table.planning.step}"
+            table.planning.note(f"the header in {where} is not as the flow recorded: {change}")
     table.columns = [
         replace(column, name=name, label=table.guess(column.slot, name), type_is_set=False)
         if column.form is Form.TEXT and not column.locked

@@ -51,7 +51,8 @@ def nest(
         'id,o|1,"{""k"":1.5,""n"":[""x""]}"|2,{}|3,|4,oops',
         "id,k,n[0]|1,1.5,x|2,,|3,,|4,,",
     ),
-    assumed="Paths and their names, and null for a key that is absent.",
+    assumed="Paths and their names, that `pluck` leaves their ends in place, and null for a key "
+    "that is absent.",
 )
 def unnest(
     table: Table,
@@ -91,6 +92,8 @@ def _name(key: str, path: list[str | int]) -> str:
 def _follow(column: Column, key: str, path: list[str | int]) -> pl.Expr:
     """The token at the end of a path, unless the object has a key spelled just like the path."""
     table = column.table
+    if isinstance(path[0], int) and column.type == MAP:
+        path = [str(path[0]), *path[1:]]
     token = _step_into(column, path[0])
     for part in path[1:]:
         token = _step_into(table.column(Result(token)), part, quietly=True)

@@ -34,7 +34,7 @@ from riata.kernel.steps.grouping import (
 from riata.kernel.steps.registry import Example, step
 from riata.kernel.table import Table, check_width
 from riata.kernel.tally import Watch
-from riata.kernel.types import FLOAT, Form
+from riata.kernel.types import FLOAT, INTEGER, Form
 from riata.kernel.unifying import choose, unify
 
 _JOINER = "\x1f"  # between the values of several pivot columns
@@ -175,6 +175,9 @@ def _label(column: Column) -> pl.Expr:
     if column.form is Form.TEXT and column.spelling is not Spelling.FORMAT and column.type == FLOAT:
         short = text.str.len_bytes() <= scalars.EXACT_DIGITS
         text = pl.coalesce(pl.when(short).then(scalars.decimal_text(column.parsed(FLOAT))), text)
+    elif column.form is Form.TEXT and column.type == INTEGER:
+        # Reading the numbers changes nothing, but lets a late fraction be noticed.
+        text = pl.when(column.parsed(INTEGER).is_null()).then(text).otherwise(column.present())
     return text.fill_null("")
 
 

@@ -14,7 +14,7 @@ from riata.storage.readers.ahead import map_ahead
 from riata.storage.readers.files import BULK_BYTES
 from riata.storage.readers.layout import Layout
 from riata.storage.readers.table import Oddity, Scan, Table, column_names
-from riata.storage.readers.text import Blocks, Text
+from riata.storage.readers.text import Blocks, Text, without_last_blanks
 from riata.storage.readers.tolerant import UnclearQuote, split_lines
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class DelimitedTable(Table):
         self._width = len(layout.header)
         self._fields = self._width + layout.trailing_delimiter
         self._skips_blanks = reading.blank_rows == "skip" and self._width > 1
-        self._skips_last_blanks = reading.blank_rows == "skip" and self._width == 1
+        self._skips_last_blanks = self._width == 1
         self._all_columns = [SourceColumn(n, pl.String()) for n in column_names(layout.header)]
         self.columns = self._all_columns[: self._width - layout.spare_columns]
 
@@ -99,7 +99,7 @@ class DelimitedTable(Table):
                 data += b"\n"
             last_blanks = b""
             if self._skips_last_blanks:
-                data, last_blanks = _without_last_blanks(data)
+                data, last_blanks = without_last_blanks(data)
                 blocks.hand_back(last_blanks)
             shape = self._inspect(data) if scan.bulk or seen > BULK_BYTES else None
             if shape and not (shape.size < len(data) and (blocks.final or blocks.overlong)):
@@ -159,7 +159,7 @@ class DelimitedTable(Table):
             spaces = frame.to_series().str.strip_chars(self._dialect.padding) == ""
             blank = blank | (alone & spaces.to_numpy())
         short = (rows.fields < self._width) & ~blank
-        skipped = blank & self._skips_blanks
+        skipped = blank & (self._skips_blanks or (rows.fields == 1) & (self._width > 1))
         fewest = int(rows.fields[~skipped].min(initial=self._width))
         if fewest < self._width:
             fields = pl.lit(pl.Series(rows.fields))
@@ -192,7 +192,7 @@ class DelimitedTable(Table):
                     flat += cells
                 else:
                     blank = dialect.is_blank(lines[start])
-                    if blank and self._skips_blanks:
+                    if blank and (self._skips_blanks or len(cells) <= 1 < width):
                         oddities.append((Oddity.BLANK, line + start, 1))
                         continue
                     fitted, misfit = self._fit(cells)
@@ -228,14 +228,6 @@ class DelimitedTable(Table):
 
 def _has_values(column: pl.Series) -> bool:
     return (column != "").any()
-
-
-def _without_last_blanks(data: bytes) -> tuple[bytes, bytes]:
-    """Whole lines, cut after the last one that is not empty."""
-    end = len(data.rstrip(b"\r\n"))
-    if end:
-        end += 2 if data.startswith(b"\r\n", end) else 1
-    return data[:end], data[end:]
 
 
 def _with_decimal_point(cell: pl.Expr) -> pl.Expr:

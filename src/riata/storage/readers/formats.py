@@ -114,7 +114,9 @@ def _open_binary(
         return table
     from riata.storage.readers.untyped import table_as_text
 
-    text = Text(table_as_text(table, scratch))
+    # A recipe for a file of one column has no step to take quote marks off.
+    quoted = len(table.columns) > 1 or reading.format != "lines" or bool(reading.quote)
+    text = Text(table_as_text(table, scratch, quoted=quoted))
     return _open_text(text, replace(as_written, decimal="."), trusted=True)
 
 

@@ -9,7 +9,7 @@ from riata.flows.reading import Reading
 from riata.kernel.naming import header_names
 from riata.kernel.source import SOURCE_ROW, SourceColumn
 from riata.storage.readers.table import EmptyFile, Oddity, Scan, Table
-from riata.storage.readers.text import Blocks, Text, count_lines, last_line_end
+from riata.storage.readers.text import Blocks, Text, count_lines, last_line_end, without_last_blanks
 
 MAX_TEXT_BYTES = 1 << 30
 
@@ -57,6 +57,11 @@ class LinesTable(_RawTable):
         blocks = Blocks(self._text, scan, cut=self._last_end)
         row = 1
         for data in blocks:
+            if not self._reading.line_end:  # empty lines at the very end are no rows
+                data, blanks = without_last_blanks(data)
+                blocks.hand_back(blanks)
+                if not data:
+                    continue
             pieces = self._split(self._text.decode(data, blocks.line))
             continued, strays, whole = self._follow_quotes(pieces, blocks)
             if whole < len(pieces):

@@ -89,6 +89,14 @@ def last_line_end(data: bytes) -> int:
     return data.rfind(b"\r", after_feed, -1) + 1 or after_feed
 
 
+def without_last_blanks(data: bytes) -> tuple[bytes, bytes]:
+    """Whole lines, cut after the last one that is not empty."""
+    end = len(data.rstrip(b"\r\n"))
+    if end:
+        end += 2 if data.startswith(b"\r\n", end) else 1
+    return data[:end], data[end:]
+
+
 class Blocks:
     """Iterates over a text in blocks that end where `cut` says a row may end.
 
