@@ -84,7 +84,7 @@ def test_results(recipe, given, side, gives):
 @pytest.mark.parametrize(
     ("recipe", "said"),
     [
-        ("union with: s\nderive value: MONTH(d)", "day-first dates from one place"),
+        ("union with: s\nderive value: MONTH(d)", "day-first and month-first dates"),
         (
             "union with: s mapping: {'as': 'd', 'sources': s.d,current_dataset.d}",
             "expected a column",
