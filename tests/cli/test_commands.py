@@ -81,6 +81,7 @@ def test_data_cannot_control_the_terminal(tmp_path):
         (["run", "r.wrangle", "--input", "absent.csv"], 1),
         (["run", "r.wrangle"], 2),
         (["run", "r.wrangle", "--param", "novalue"], 2),
+        (["run", "r.wrangle", "--input", "a=in.csv", "--input", "a=absent.csv"], 2),
         (["run", "--nonsense"], 2),
         (["import", "in.csv", "flow"], 1),
     ],

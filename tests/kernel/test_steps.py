@@ -74,6 +74,19 @@ AS_TEXT = "settype col: a type: String\n"
             None,
             "row_count_1,row_count_7.5|3000,2",
         ),
+        ("pivot col: a value: COUNT()", "a|5|05|+5|6", None, "row_count_5,row_count_6|3,1"),
+        (
+            "settype col: a type: Integer\npivot col: a value: COUNT()",
+            "a|01|1|02|x",
+            None,
+            "row_count_01,row_count_02,row_count_x|2,1,1",
+        ),
+        (
+            "onehotencode col: d as: 'first','second'",
+            "d|1/13/2024|01/13/2024|2/13/2024",
+            None,
+            "d,first,second|1/13/2024,1,0|01/13/2024,1,0|2/13/2024,0,1",
+        ),
     ],
     ids=lambda value: str(value)[:30],
 )

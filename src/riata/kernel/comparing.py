@@ -58,7 +58,7 @@ def group_keys(column: Column) -> list[str]:
     """Slots that are equal just where two cells belong to one group."""
     if column.form is not Form.TEXT:
         return [column.text_slot if column.form is Form.ARRAY else column.slot]
-    value = None if column.spelling is Spelling.FORMAT else _value(column)
+    value = None if column.spelling is Spelling.FORMAT else typed_value(column)
     keys = [column.nullable()] if value is None else [value, _leftover(column, value)]
     return [column.table.slot_of(key) for key in keys]
 
@@ -70,7 +70,7 @@ def sort_keys(
 
     `hopeful` bets on there being no mismatched cell, at the price of a second run if there is.
     """
-    value = _value(column)
+    value = typed_value(column)
     if value is None and column.type == BOOL:
         value = column.parsed(BOOL)
     if value is None:
@@ -120,7 +120,7 @@ def collation(column: Column) -> list[pl.Expr]:
     return [pl.col(table.once((column.slot, "folded"), folded)), lowered]
 
 
-def _value(column: Column) -> pl.Expr | None:
+def typed_value(column: Column) -> pl.Expr | None:
     """What a number or a date stands for, without counting a mismatch as lost."""
     if column.is_number:
         return column.parsed(FLOAT if column.type == FLOAT else INTEGER)

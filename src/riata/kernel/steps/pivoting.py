@@ -3,16 +3,17 @@
 import math
 from collections.abc import Sequence
 from itertools import product
+from typing import NamedTuple
 
 import polars as pl
 
 from riata.errors import RecipeError
-from riata.kernel import scalars
+from riata.kernel import comparing, scalars
 from riata.kernel.column import Column, Result, Spelling
 from riata.kernel.formulas import Scope
 from riata.kernel.kinds import Value, items, kind_of
 from riata.kernel.lowering import Request
-from riata.kernel.plan import Aggregate, Explode, Sort, SortKey
+from riata.kernel.plan import ORDINAL, Aggregate, Explode, Sort, SortKey
 from riata.kernel.planning import NeedsData
 from riata.kernel.steps.arguments import (
     Columns,
@@ -41,6 +42,13 @@ _JOINER = "\x1f"  # between the values of several pivot columns
 _PETS = "id,pet|1,cat|2,|3,7|4,cat"
 
 
+class _Heading(NamedTuple):
+    """A value that gets a column: what it is called, and the key that its rows have."""
+
+    name: str
+    key: str
+
+
 @step(
     "pivot",
     Example(
@@ -67,11 +75,11 @@ def pivot(
         return groupby(table, group, value, as_=as_)
     formulas = value or [call("COUNT")]
     labels = [table.bind(_label(column)) for column in col]
-    combinations = _combinations(table, col, labels, limit, values)
+    reason = "not among the pivot's values, so left out"
+    combinations, places = _spread(table, col, labels, limit, values, reason)
     check_width(len(combinations) * len(formulas))
     stems = [aggregate_name(table, formula) for formula in formulas]
     names = ["_".join([stem, *parts]) for parts in combinations for stem in stems]
-    places = _places(table, col, labels, combinations, "not among the pivot's values, so left out")
 
     (*keys, place), results = summarize(table, [*group, places], formulas)
     picks = [
@@ -142,8 +150,8 @@ def valuestocols(
 ) -> None:
     """Adds a column for each value, which holds `value:` on that value's rows."""
     label = table.bind(pl.when(~col.is_missing()).then(_label(col)))
-    combinations = _combinations(table, [col], [label], limit, values)
-    place = _places(table, [col], [label], combinations, "beyond the limit, so given no column")
+    reason = "beyond the limit, so given no column"
+    combinations, place = _spread(table, [col], [label], limit, values, reason)
     otherwise = default or table.constant(None)
     cells = [choose([(place.raw == n, value)], otherwise) for n in range(len(combinations))]
     names = chosen_names(as_, [name for (name,) in combinations])
@@ -181,51 +189,66 @@ def _label(column: Column) -> pl.Expr:
     return text.fill_null("")
 
 
-def _combinations(
+def _key(column: Column, label: pl.Expr) -> pl.Expr:
+    """The same for `5` and `05`, or two spellings of a date, as they are one group elsewhere."""
+    if column.form is not Form.TEXT or column.spelling is Spelling.FORMAT or column.type == FLOAT:
+        return label
+    value = comparing.typed_value(column)
+    if value is None:
+        return label
+    return column.table.bind(pl.coalesce(_JOINER + value.to_physical().cast(pl.String), label))
+
+
+def _spread(
     table: Table,
     columns: Sequence[Column],
     labels: Sequence[pl.Expr],
     limit: int,
     fixed: Formulas | None,
-) -> list[tuple[str, ...]]:
+    reason: str,
+) -> tuple[list[tuple[str, ...]], Column]:
+    """The combinations that get columns, and which each row has. Rows with none are reported."""
     if fixed is None:
         at_least("limit", limit, 1)
-        values = [_commonest(table, label, limit) for label in labels]
+        keys = [_key(column, label) for column, label in zip(columns, labels, strict=True)]
+        values = [_commonest(table, *pair, limit) for pair in zip(keys, labels, strict=True)]
         check_width(math.prod(map(len, values)))
-        return list(product(*values))
-    scope, text = Scope(table), kind_of(str)
-    combinations = [
-        tuple("" if node == call("NULL") else text.value(scope, node) for node in items(row))
-        for row in fixed
-    ]
-    if any(len(parts) != len(columns) for parts in combinations):
-        raise RecipeError(f"each entry of values: needs {len(columns)}, one for each column")
-    return combinations
-
-
-def _commonest(table: Table, label: pl.Expr, limit: int) -> list[str]:
-    """Sorted as text."""
-    if not table.planning.has_data:
-        raise NeedsData
-    slot, count = table.slot_of(label), table.planning.new_slot()
-    counted = Aggregate(table.operation, [slot], {count: pl.len()})
-    ranked = Sort(counted, [slot], [SortKey(count, descending=True), SortKey(slot)])
-    rows = table.planning.fetch(Request(ranked, [slot]), limit + 1)
-    return sorted([value for (value,) in rows if value is not None][:limit])
-
-
-def _places(
-    table: Table,
-    columns: Sequence[Column],
-    labels: Sequence[pl.Expr],
-    combinations: Sequence[tuple[str, ...]],
-    reason: str,
-) -> Column:
-    """Which combination each row has. The report counts the rows that have none."""
-    numbers = {_JOINER.join(parts): n for n, parts in enumerate(combinations)}
-    key = table.bind(pl.concat_str(labels, separator=_JOINER))
+        combinations = list(product(*values))
+    else:
+        keys, combinations = list(labels), _listed(table, fixed, len(columns))
+    numbers = {_JOINER.join(one.key for one in parts): n for n, parts in enumerate(combinations)}
+    key = table.bind(pl.concat_str(keys, separator=_JOINER))
     place = key.replace_strict(numbers, default=None, return_dtype=pl.Int64)
-    shown = key.str.replace_all(_JOINER, ", ", literal=True).replace("", "(missing)")
+    shown = pl.concat_str(labels, separator=", ").replace("", "(missing)")
     loss = table.planning.loss(", ".join(column.name for column in columns), reason)
     slot = table.assign(place.cast(pl.Int64), watch=Watch(table.assign(shown), pl.Int64(), loss))
-    return table.column(Result(pl.col(slot), Form.INTEGER))
+    names = [tuple(one.name for one in parts) for parts in combinations]
+    return names, table.column(Result(pl.col(slot), Form.INTEGER))
+
+
+def _listed(table: Table, fixed: Formulas, width: int) -> list[tuple[_Heading, ...]]:
+    scope, text = Scope(table), kind_of(str)
+    rows = [
+        ["" if node == call("NULL") else text.value(scope, node) for node in items(row)]
+        for row in fixed
+    ]
+    if any(len(row) != width for row in rows):
+        raise RecipeError(f"each entry of values: needs {width}, one for each column")
+    return [tuple(_Heading(name, name) for name in row) for row in rows]
+
+
+def _commonest(table: Table, key: pl.Expr, label: pl.Expr, limit: int) -> list[_Heading]:
+    """Each under its first row's spelling, and sorted as text."""
+    if not table.planning.has_data:
+        raise NeedsData
+    slot = name = table.slot_of(key)
+    count = table.planning.new_slot()
+    reductions = {count: pl.len()}
+    if key is not label:
+        name = table.planning.new_slot()
+        reductions[name] = pl.col(table.slot_of(label)).min_by(ORDINAL)
+    counted = Aggregate(table.operation, [slot], reductions)
+    slots = list(dict.fromkeys([name, slot]))
+    ranked = Sort(counted, slots, [SortKey(count, descending=True), SortKey(name)])
+    rows = table.planning.fetch(Request(ranked, slots), limit + 1)
+    return sorted([_Heading(row[0], row[-1]) for row in rows if row[0] is not None][:limit])
