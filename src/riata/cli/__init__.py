@@ -23,7 +23,7 @@ def main() -> NoReturn:
         signal.signal(number, _interrupt_once)
     try:
         status = commands.COMMANDS[given.command](given)
-        print(end="", flush=True)
+        display.flush_output()
     except RiataError as error:
         display.print_error(error)
         status = _WRONG_USAGE if isinstance(error, UsageError) else _FAILED

@@ -150,8 +150,12 @@ def _say_some(lines: Sequence[str]) -> None:
         _say(f"… and {len(lines) - _MOST_LINES} more, which --json lists")
 
 
+def flush_output() -> None:
+    print(end="", flush=True)  # unlike sys.stdout.flush(), works when standard output is closed
+
+
 def _say(text: str) -> None:
-    print(end="", flush=True)
+    flush_output()
     print(_printable(text), file=sys.stderr)
 
 

@@ -39,6 +39,7 @@ from riata.kernel.types import FLOAT, INTEGER, Form
 from riata.kernel.unifying import choose, unify
 
 _JOINER = "\x1f"  # between the values of several pivot columns
+_PARSED = "\x1e"  # before a number or a date, so that no mismatched text equals it
 _PETS = "id,pet|1,cat|2,|3,7|4,cat"
 
 
@@ -196,7 +197,7 @@ def _key(column: Column, label: pl.Expr) -> pl.Expr:
     value = comparing.typed_value(column)
     if value is None:
         return label
-    return column.table.bind(pl.coalesce(_JOINER + value.to_physical().cast(pl.String), label))
+    return column.table.bind(pl.coalesce(_PARSED + value.to_physical().cast(pl.String), label))
 
 
 def _spread(
